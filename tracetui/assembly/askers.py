@@ -1,0 +1,114 @@
+"""Finds the model call that asked for each tool. Call ids get reused and go missing."""
+
+from collections import defaultdict
+
+from msgspec import UNSET
+
+from tracetui.assembly.sameness import same_arguments
+from tracetui.assembly.tree import holds
+from tracetui.model import Part, Run, Step
+from tracetui.payloads import redacted
+
+Request = tuple[Step, Part]
+
+# A tool runs soon after it is asked for, so older requests for the same id or name are not compared.
+_RECENT = 64
+
+
+def join_askers(run: Run) -> None:
+    by_id: defaultdict[str, list[Request]] = defaultdict(list)
+    waiting: defaultdict[str | None, list[Request]] = defaultdict(list)
+    earlier: defaultdict[Step | None, list[Step]] = defaultdict(list)
+    served: set[tuple[Step, int]] = set()
+    callers = _calling_tools(run)
+    for step in run.timeline:
+        if step.kind == "model":
+            earlier[callers[step]].append(step)
+            for part in step.output:
+                if part.kind == "call":
+                    waiting[part.tool].append((step, part))
+                    by_id[part.call_id or ""].append((step, part))
+            continue
+        models = earlier[callers[step]]
+        request = _by_call_id(step, by_id[step.call_id], served) if step.call_id else None
+        request = request or _by_arguments(step, waiting[step.name], models)
+        if request:
+            _serve(step, request, waiting[request[1].tool])
+            served.add((request[0], id(request[1])))
+        elif models:
+            step.asker = _nearest(step, models[-_RECENT:])
+            step.asked = "only call" if _alone(run, step, step.asker, models) else "order"
+
+
+def _calling_tools(run: Run) -> dict[Step, Step | None]:
+    """The tool that each step runs inside: a sub-agent's calls do not ask for its caller's tools."""
+    callers: dict[Step, Step | None] = {}
+    for step in run.steps:
+        parent = step.parent
+        callers[step] = parent and (parent if parent.kind == "tool" else callers[parent])
+    return callers
+
+
+def _by_call_id(tool: Step, requests: list[Request], served: set[tuple[Step, int]]) -> Request | None:
+    named = [r for r in requests[-_RECENT:] if r[1].tool in (tool.name, None)] or requests[-1:]
+    fresh = [r for r in named if (r[0], id(r[1])) not in served]
+    same = [r for r in fresh or named if same_arguments(r[1].content, tool.arguments)]
+    # A request that was served is this tool's too only if it ran twice, with the same arguments.
+    choices = same or fresh or (named if tool.arguments is UNSET else [])
+    if not choices:
+        return None
+    tool.asked = "call id"
+    return _nearest_request(tool, choices)
+
+
+def _by_arguments(tool: Step, requests: list[Request], models: list[Step]) -> Request | None:
+    if same := [r for r in requests[-_RECENT:] if same_arguments(r[1].content, tool.arguments)]:
+        tool.asked = "arguments"
+        return _nearest_request(tool, same)
+    if models and (latest := [r for r in requests[-_RECENT:] if r[0] is models[-1]]):
+        tool.asked = "only call"
+        return latest[0]
+    return None
+
+
+def _serve(tool: Step, request: Request, waiting: list[Request]) -> None:
+    tool.asker, tool.request = request
+    for index in range(len(waiting) - 1, max(len(waiting) - _RECENT, 0) - 1, -1):
+        if waiting[index] == request:
+            del waiting[index]
+            break
+    asked, received = request[1].content, tool.arguments
+    lacking = received is UNSET or (isinstance(received, str) and redacted(received))
+    unnamed = not isinstance(received, dict) and same_arguments(asked, received)
+    if isinstance(asked, dict) and (lacking or unnamed):
+        tool.arguments = asked
+        tool.gaps = [gap for gap in tool.gaps if gap.field != "arguments"]
+
+
+def _nearest_request(tool: Step, requests: list[Request]) -> Request:
+    model = _nearest(tool, [model for model, _ in requests])
+    return next(request for request in requests if request[0] is model)
+
+
+def _nearest(tool: Step, models: list[Step]) -> Step:
+    """The latest of the calls that are closest in the tree, so that agents running side by side stay apart."""
+    if len(models) > 1:
+        for ancestor in tool.ancestors():
+            for model in reversed(models):
+                if holds(ancestor, model):
+                    return model
+    return models[-1]
+
+
+def _alone(run: Run, tool: Step, model: Step, models: list[Step]) -> bool:
+    """Whether no other call, on record or lost, can have asked for the tool."""
+    if model.output or tool.read_context:
+        return False
+    if tool.number is not None and model.number is not None:
+        return tool.number == model.number
+    start = model.span.start or 0
+    overlapping = any(
+        other is not model and other.parent is model.parent and (other.span.end or 0) > start
+        for other in models[-_RECENT:]
+    )
+    return not overlapping and not run.damage and tool.span.parent_id == model.span.parent_id

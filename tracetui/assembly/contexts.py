@@ -1,0 +1,159 @@
+"""Joins what a model call saw to the tool steps that produced it."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from msgspec import UNSET
+
+from tracetui.assembly.sameness import fingerprint, same_arguments
+from tracetui.model import Part, Run, Step
+
+Seen = list[tuple[Part, Step | None]]
+
+# How many tools with the same id, or the same name, are compared with one result.
+_RIVALS = 32
+
+
+def seen(run: Run, step: Step) -> Seen:
+    """The step's context in order. A result comes with its tool step, where the run has it."""
+    context = step.context
+    if context is None:
+        return []
+    tools = _tools(run)
+    if context.result_ids is None:
+        return tools.join(context.parts, step)
+    sharing = next((s for s in (step, *step.ancestors()) if s.shared), None)
+    words: Seen = [(part, None) for part in (*(sharing.shared if sharing else ()), *context.parts)]
+    return words + tools.resolve(context.result_ids, step)
+
+
+def result_of(run: Run, step: Step) -> Any:
+    """A tool's result: from its span, or else from the next model call that was given it."""
+    if step.kind != "tool" or (step.result is not UNSET and all(g.field != "result" for g in step.gaps)):
+        return step.result
+    after = bisect_left(run.timeline, step.position, key=lambda s: s.position)
+    later = (s for s in run.timeline[after : after + _RIVALS] if s.kind == "model" and s.index > step.last)
+    model = next(later, None)
+    given = (part.content for part, tool in (seen(run, model) if model else ()) if tool is step)
+    return next((content for content in given if content is not UNSET), step.result)
+
+
+def calls_answered(parts: Sequence[Part]) -> dict[int, Part]:
+    """For the position of each result, the call before it that it answers."""
+    waiting: list[Part] = []
+    answers: dict[int, Part] = {}
+    previous = ""
+    for position, part in enumerate(parts):
+        if part.kind == "call":
+            waiting = [part] if previous == "result" and not part.call_id else [*waiting[-_RIVALS:], part]
+        elif part.kind == "result":
+            fits = [call for call in waiting if not part.tool or call.tool in (part.tool, None)]
+            fits = [call for call in fits if not part.call_id or call.call_id in (part.call_id, None)]
+            if fits:
+                answers[position] = fits[0]
+                waiting.remove(fits[0])
+        if part.kind in ("call", "result"):
+            previous = part.kind
+    return answers
+
+
+def _tools(run: Run) -> "_Tools":
+    tools: _Tools = vars(run).get("tools") or vars(run).setdefault("tools", _Tools(run))
+    return tools
+
+
+class _Tools:
+    """A run's tool steps, by each thing that a result can be recognised by."""
+
+    def __init__(self, run: Run) -> None:
+        self.by_span = run.by_id
+        self.all = [step for step in run.timeline if step.kind == "tool"]
+        self.by_id: defaultdict[Hashable, list[Step]] = defaultdict(list)
+        self.by_name: defaultdict[Hashable, list[Step]] = defaultdict(list)
+        for tool in self.all:
+            for key in {tool.call_id, tool.request and tool.request.call_id} - {None}:
+                self.by_id[key].append(tool)
+            if isinstance(tool.facts.result_hash, str):
+                self.by_id[tool.facts.result_hash].append(tool)
+            self.by_name[tool.name].append(tool)
+
+    @cached_property
+    def by_result(self) -> dict[Hashable, list[Step]]:
+        index: defaultdict[Hashable, list[Step]] = defaultdict(list)
+        for tool in self.all:
+            if tool.result is not UNSET:
+                index[fingerprint(tool.result)].append(tool)
+        return index
+
+    def resolve(self, ids: list[str], reader: Step) -> Seen:
+        taken: set[Step] = set()
+        resolved: Seen = []
+        for key in reversed(ids):
+            tool = next(_before(self.by_id.get(key, []), reader, taken), None)
+            if tool:
+                taken.add(tool)
+                failed = tool.error is not None
+                content = tool.error if failed and tool.result is UNSET else tool.result
+                part = Part(
+                    kind="result", role="tool", content=content, call_id=key, tool=tool.name, is_error=failed
+                )
+                resolved.append((part, tool))
+            elif not any(rival in taken for rival in self.by_id.get(key, ())):
+                resolved.append((Part(kind="result", role="tool", call_id=key), None))
+        return sorted(reversed(resolved), key=lambda pair: pair[1].position if pair[1] else -1)
+
+    def join(self, parts: Sequence[Part], reader: Step) -> Seen:
+        joined: Seen = [(part, None) for part in parts]
+        calls: dict[int, Part] | None = None
+        taken: set[Step] = set()
+        # Backwards, because a trimmed history keeps the latest of several equal results.
+        for position in range(len(joined) - 1, -1, -1):
+            part = joined[position][0]
+            if part.kind != "result":
+                continue
+            tool = self.by_span.get(part.span_id) if part.span_id else None
+            if not tool:
+                calls = calls_answered(parts) if calls is None else calls
+                tool = self._producer(part, calls.get(position), reader, taken)
+            if tool:
+                taken.add(tool)
+                joined[position] = (part, tool)
+        return joined
+
+    def _producer(self, result: Part, call: Part | None, reader: Step, taken: set[Step]) -> Step | None:
+        name = result.tool or (call.tool if call else None)
+        same_id = self.by_id.get(result.call_id, [])
+        if len(same_id) == 1 and name in (same_id[0].name, None) and _answers(same_id[0], call):
+            return next(_before(same_id, reader, taken), None)
+        if same_id:
+            rivals = [t for t in _before(same_id, reader, taken) if name in (t.name, None) or not same_id[1:]]
+        else:
+            equal = self.by_result.get(fingerprint(result.content), [])
+            rivals = [*_before(equal, reader, taken), *_before(self.by_name.get(name, []), reader, taken)]
+            # A tool that has an id of its own, and another one, answered another call.
+            rivals = [t for t in rivals if not (result.call_id and t.request and t.request.call_id)]
+        fitting = (t for t in rivals if t.result == result.content or _answers(t, call))
+        return max(fitting, key=lambda t: (t.result == result.content, _answers(t, call)), default=None)
+
+
+def _answers(tool: Step, call: Part | None) -> bool:
+    """False only where the record shows that the tool was asked something else."""
+    asked = tool.request.content if tool.request else tool.arguments
+    if not call or call.content is UNSET or asked is UNSET:
+        return True
+    return call.content == asked or same_arguments(call.content, asked)
+
+
+def _before(tools: list[Step], reader: Step, taken: set[Step]) -> Iterator[Step]:
+    """The tools that could have been in the reader's context and are not yet joined, latest first."""
+    found = 0
+    for index in range(bisect_left(tools, reader.position, key=lambda s: s.position) - 1, -1, -1):
+        tool = tools[index]
+        if tool not in taken and not tool.index < reader.index <= tool.last:
+            yield tool
+            found += 1
+            if found == _RIVALS:
+                return

@@ -1,0 +1,107 @@
+"""Builds a `Run` from its spans, in whatever order and however often they were written."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from tracetui.assembly.askers import join_askers
+from tracetui.assembly.failures import find_symptom
+from tracetui.assembly.tree import arrange
+from tracetui.conventions import describe
+from tracetui.model import Damage, Event, Part, Run, RunSummary, Span, Step
+from tracetui.plain import masked, shorten
+
+LABEL_LENGTH = 60
+
+
+def build_run(spans: Iterable[Span], damage: Iterable[Damage] = ()) -> Run:
+    spans = list(spans)
+    steps = arrange([describe(span) for span in _distinct(spans)])
+    run = Run(
+        summary=RunSummary(trace_id=spans[0].trace_id if spans else ""),
+        steps=steps,
+        by_id={step.span.span_id: step for step in steps},
+        rooted=any(not step.span.parent_id and not step.span.running for step in steps),
+        damage=list(damage),
+    )
+    join_askers(run)
+    _number(run)
+    run.symptom = find_symptom(run)
+    _summarise(run)
+    return run
+
+
+def label_from(words: str) -> str:
+    """A run with no label of its own goes by the user's first words."""
+    return shorten(masked(" ".join(words[: LABEL_LENGTH * 8].split())), LABEL_LENGTH)
+
+
+def _distinct(spans: list[Span]) -> Iterator[Span]:
+    """One span for each id: the finished record over the running one, with its log records as events."""
+    kept: dict[object, Span] = {}
+    logged: dict[str, list[Event]] = {}
+    for span in spans:
+        if span.fragment:
+            logged.setdefault(span.span_id, []).extend(span.events)
+            continue
+        key = span.span_id or (span.name, span.start, span.order)
+        if key not in kept or kept[key].running or not span.running:
+            kept[key] = span
+    for span in kept.values():
+        events = logged.get(span.span_id)
+        yield replace(span, events=span.events + _in_order(events)) if events else span
+
+
+def _in_order(events: list[Event]) -> list[Event]:
+    once = {(e.time, e.name, repr(e.attributes)) if e.time else id(e): e for e in events}
+    return sorted(once.values(), key=lambda event: event.time or 0)
+
+
+def _number(run: Run) -> None:
+    """A model call opens a step and its first tool shares it, so that each tool has a number of its own."""
+    latest = 0
+    taken: set[int] = set()
+    for step in run.timeline:
+        if step.number is None and step.parent and step.parent.kind == "other":
+            step.number = step.parent.number
+        if step.number is None:
+            shared = step.asker.number if step.asker else None
+            step.number = latest + 1 if shared is None or shared in taken else shared
+        if step.kind == "tool":
+            taken.add(step.number)
+        latest = max(latest, step.number)
+
+
+def _summarise(run: Run) -> None:
+    summary, steps = run.summary, run.steps
+    if not steps:
+        summary.status = "running"
+        return
+    summary.name = next((s for s in steps if not s.span.parent_id), steps[0]).span.name
+    summary.label = next((s.label for s in steps if s.label), "") or label_from(_first_words(run))
+    summary.start = min((s.span.start for s in steps if s.span.start is not None), default=None)
+    summary.end = max((s.span.end for s in steps if s.span.end is not None), default=None)
+    summary.spans = len(steps)
+    summary.model_calls = sum(s.kind == "model" for s in run.timeline)
+    summary.tool_calls = len(run.timeline) - summary.model_calls
+    if run.symptom and not run.symptom.recovered:
+        summary.status, summary.error = "failed", run.symptom.error
+    elif not run.rooted or any(s.span.running for s in steps):
+        summary.status = "running"
+
+
+def user_words(step: Step) -> str:
+    """The first thing that the user says in this step's record."""
+    parts: Iterable[Part] = step.shared
+    if step.kind == "user":
+        parts = step.output
+    elif step.kind == "model" and step.context:
+        parts = step.context.parts
+    said = (p.content for p in parts if p.role == "user" and p.kind == "text")
+    return next((words for words in said if isinstance(words, str) and words.strip()), "")
+
+
+def _first_words(run: Run) -> str:
+    first_call = next((s for s in run.timeline if s.kind == "model"), None)
+    holders = (s for s in run.steps if s.shared or s.kind == "user" or s is first_call)
+    return next(filter(None, map(user_words, holders)), "")
