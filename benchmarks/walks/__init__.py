@@ -1,0 +1,1 @@
+"""Runs whose origin is known, and the scoring of a walk against it."""
