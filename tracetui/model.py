@@ -6,10 +6,11 @@ A `Span` is a record as its container held it, a `Step` says what that span did,
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, TypeVar
 
 from msgspec import UNSET, Struct, field
 
+T = TypeVar("T")
 Kind = Literal["model", "tool", "agent", "user", "system", "other"]
 Role = Literal["system", "user", "assistant", "tool"]
 RunStatus = Literal["ok", "failed", "running"]
@@ -59,7 +60,7 @@ class Span(Struct, kw_only=True):
     dropped: int = 0
     """Attributes and events that the SDK evicted."""
     order: int = 0
-    """Position in a record that has no clock: a message's index, a step's sequence number."""
+    """Position in a record that has no clock: a message's index, a step's sequence number; -1 if not even that."""
     fragment: bool = False
     """Not a span, but events (log records) that belong to the span with these ids."""
 
@@ -97,6 +98,8 @@ class Context(Struct, kw_only=True):
     """System prompt and tool schemas first, then the messages in order."""
     result_ids: list[str] | None = None
     """Results named by call id or hash, where the record lists those and not the messages."""
+    message_ids: list[str] = []
+    """Beside `result_ids`: the spans whose words were in the context too."""
     gaps: list[Gap] = []
 
 
@@ -147,6 +150,8 @@ class Step(Struct, kw_only=True, eq=False, dict=True):
     call_id: str | None = None
     arguments: Any = UNSET
     result: Any = UNSET
+    shown: Any = UNSET
+    """What the model was given, where the harness cut the result."""
     metadata: dict[str, Any] = {}
     """A tool span's own attributes about its result (`ocr.field.x.value`): no ids, clocks or counts."""
     handoff: bool = False
@@ -240,6 +245,13 @@ class Run(Struct, kw_only=True, eq=False, dict=True):
     def timeline(self) -> list[Step]:
         """The model and tool calls, in order of starting."""
         return sorted((s for s in self.steps if s.kind in ("model", "tool")), key=lambda s: s.position)
+
+    def derived(self, make: Callable[["Run"], T]) -> T:
+        """An index over this run, made once and dropped with it."""
+        made: dict[object, T] = vars(self).setdefault("made", {})
+        if make not in made:
+            made[make] = make(self)
+        return made[make]
 
     def below(self, step: Step) -> list[Step]:
         return self.steps[step.index + 1 : step.last + 1]

@@ -22,12 +22,17 @@ def seen(run: Run, step: Step) -> Seen:
     context = step.context
     if context is None:
         return []
-    tools = _tools(run)
+    tools = run.derived(_Tools)
     if context.result_ids is None:
         return tools.join(context.parts, step)
     sharing = next((s for s in (step, *step.ancestors()) if s.shared), None)
     words: Seen = [(part, None) for part in (*(sharing.shared if sharing else ()), *context.parts)]
-    return words + tools.resolve(context.result_ids, step)
+    named = tools.resolve(context.result_ids, step)
+    for span_id in context.message_ids:
+        writer = run.by_id.get(span_id)
+        lost = Part(kind="opaque", role="user", content=f"span {span_id}, which is not in the trace")
+        named += [(part, writer) for part in (writer.output if writer else [lost])]
+    return words + sorted(named, key=lambda pair: pair[1].position if pair[1] else -1)
 
 
 def result_of(run: Run, step: Step) -> Any:
@@ -39,6 +44,11 @@ def result_of(run: Run, step: Step) -> Any:
     model = next(later, None)
     given = (part.content for part, tool in (seen(run, model) if model else ()) if tool is step)
     return next((content for content in given if content is not UNSET), step.result)
+
+
+def result_part(run: Run, tool: Step) -> Part:
+    """A tool's result as its own span says that a model would be given it."""
+    return run.derived(_Tools).result_part(tool)
 
 
 def calls_answered(parts: Sequence[Part]) -> dict[int, Part]:
@@ -60,16 +70,12 @@ def calls_answered(parts: Sequence[Part]) -> dict[int, Part]:
     return answers
 
 
-def _tools(run: Run) -> "_Tools":
-    tools: _Tools = vars(run).get("tools") or vars(run).setdefault("tools", _Tools(run))
-    return tools
-
-
 class _Tools:
     """A run's tool steps, by each thing that a result can be recognised by."""
 
     def __init__(self, run: Run) -> None:
         self.by_span = run.by_id
+        self._parts: dict[Step, Part] = {}
         self.all = [step for step in run.timeline if step.kind == "tool"]
         self.by_id: defaultdict[Hashable, list[Step]] = defaultdict(list)
         self.by_name: defaultdict[Hashable, list[Step]] = defaultdict(list)
@@ -88,6 +94,19 @@ class _Tools:
                 index[fingerprint(tool.result)].append(tool)
         return index
 
+    def result_part(self, tool: Step) -> Part:
+        if tool not in self._parts:
+            given = (tool.shown, tool.result, UNSET if tool.error is None else tool.error)
+            self._parts[tool] = Part(
+                kind="result",
+                role="tool",
+                content=next((content for content in given if content is not UNSET), UNSET),
+                call_id=tool.call_id,
+                tool=tool.name,
+                is_error=tool.error is not None,
+            )
+        return self._parts[tool]
+
     def resolve(self, ids: list[str], reader: Step) -> Seen:
         taken: set[Step] = set()
         resolved: Seen = []
@@ -95,15 +114,10 @@ class _Tools:
             tool = next(_before(self.by_id.get(key, []), reader, taken), None)
             if tool:
                 taken.add(tool)
-                failed = tool.error is not None
-                content = tool.error if failed and tool.result is UNSET else tool.result
-                part = Part(
-                    kind="result", role="tool", content=content, call_id=key, tool=tool.name, is_error=failed
-                )
-                resolved.append((part, tool))
+                resolved.append((self.result_part(tool), tool))
             elif not any(rival in taken for rival in self.by_id.get(key, ())):
                 resolved.append((Part(kind="result", role="tool", call_id=key), None))
-        return sorted(reversed(resolved), key=lambda pair: pair[1].position if pair[1] else -1)
+        return resolved[::-1]
 
     def join(self, parts: Sequence[Part], reader: Step) -> Seen:
         joined: Seen = [(part, None) for part in parts]

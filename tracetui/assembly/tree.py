@@ -8,7 +8,8 @@ _MOST_PLACED = 20
 
 def arrange(steps: list[Step]) -> list[Step]:
     """Returns the steps in tree order, with `parent`, `depth`, `index`, `last` and `position` set."""
-    steps.sort(key=_start_order)
+    if all(step.span.order >= 0 for step in steps):
+        steps.sort(key=_start_order)
     by_id = {step.span.span_id: step for step in steps}
     for position, step in enumerate(steps):
         step.position = position
