@@ -9,6 +9,8 @@ from tracetui.provenance.answer import Walk
 CONFIDENT = ("traced", "fabricated")
 # A number up to this is a count of people or nights, which a reconstruction may spell as repetition.
 LARGEST_COUNT = 9
+# The words of a user or a system prompt are on many spans, so only their kind is marked.
+ANY_SPAN = "*"
 
 
 class Truth(Struct, kw_only=True):
@@ -16,7 +18,7 @@ class Truth(Struct, kw_only=True):
 
     verdicts: tuple[str, ...]
     origins: tuple[str | None, ...] = (None,)
-    """Span ids, any of which is right; None stands for naming no origin. Empty where only `kind` is known."""
+    """Span ids, any of which is right; None stands for naming no origin."""
     kind: str = ""
     picked: str = ""
     """The value that the walk must start from, when it is not told."""
@@ -68,7 +70,7 @@ def _checks(walk: Walk, truth: Truth) -> list[tuple[str, bool, str]]:
     origin = walk.origin
     right_origin = None in truth.origins
     if origin:
-        right_origin = origin.span_id in (truth.origins or [origin.span_id]) and truth.kind in (
+        right_origin = bool({origin.span_id, ANY_SPAN} & set(truth.origins)) and truth.kind in (
             "",
             origin.kind,
         )
@@ -84,7 +86,7 @@ def _checks(walk: Walk, truth: Truth) -> list[tuple[str, bool, str]]:
         (
             "origin",
             right_origin,
-            f"{origin and (origin.span_id, origin.kind)}, not {truth.origins or truth.kind}",
+            f"{origin and (origin.span_id, origin.kind)}, not {truth.origins} {truth.kind}",
         ),
         ("value", truth.picked in ("", walk.symptom.value), f"{walk.symptom.value}, not {truth.picked}"),
         ("path", all(span in hops for span in truth.path), f"{path} does not pass {truth.path}"),

@@ -58,7 +58,7 @@ def _told(story: Story, question: Question, dialect: str, kind: str, name: str) 
         kind=kind,
         name=f"{name}-{dialect}",
         text="\n".join(recording.records) + "\n",
-        truth=renamed(question.truth, ids),
+        truth=_renamed(question.truth, ids),
         trace_id=ids.get(starts_in.trace_id, starts_in.trace_id),
         span_id=ids.get(question.span_id, question.span_id),
         value=question.value,
@@ -66,6 +66,6 @@ def _told(story: Story, question: Question, dialect: str, kind: str, name: str) 
     return case, recording
 
 
-def renamed(truth: Truth, ids: dict[str, str]) -> Truth:
+def _renamed(truth: Truth, ids: dict[str, str]) -> Truth:
     lists = {name: tuple(ids.get(span, span) for span in getattr(truth, name)) for name in SPAN_LISTS}
     return structs.replace(truth, first_suspect=ids.get(truth.first_suspect, truth.first_suspect), **lists)

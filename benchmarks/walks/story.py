@@ -27,6 +27,8 @@ class Call(Struct, eq=False):
     result: Any = None
     error: str | None = None
     metadata: dict[str, Any] = {}
+    injected: dict[str, Any] = {}
+    """Arguments that the tool received and the model did not write."""
     id: str = ""
     call_id: str = ""
     start: int = 0

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from ..story import Agent, Call, Story
 from .conventions import EVENTS, Attributes, Convention
@@ -55,7 +55,8 @@ def _of_agent(agent: Agent, convention: Convention) -> Iterator[Span]:
 
 
 def _of_call(agent: Agent, call: Call, convention: Convention) -> Span:
-    attributes = convention.tool(call) | call.metadata
+    received = structs.replace(call, arguments=call.arguments | call.injected)
+    attributes = convention.tool(received) | call.metadata
     if agent.story.call_ids == "missing":
         attributes = {key: value for key, value in attributes.items() if value != call.call_id}
     helper = call.delegate

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from ..cases import Truth
+from ..cases import ANY_SPAN, Truth
 from ..story import Agent, Call, Story, Turn
 
 COMPLAINTS = ["{value} was not accepted", "ValueError: bad {field}: '{value}'", "rejected ({field}={value})"]
@@ -69,7 +69,7 @@ def traced(origin: Call, **truth: Any) -> Truth:
 
 
 def traced_to_words(kind: str, **truth: Any) -> Truth:
-    return Truth(verdicts=("traced",), origins=(), kind=kind, **truth)
+    return Truth(verdicts=("traced",), origins=(ANY_SPAN,), kind=kind, **truth)
 
 
 def fabricated(writer: Turn, **truth: Any) -> Truth:
