@@ -1,0 +1,179 @@
+"""The project's own attributes: what the recorder writes, and what step records are read into."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from msgspec import UNSET
+
+from tracetui.model import Context, Cut, Gap, Kind, Part, Role, Step, Usage
+from tracetui.payloads import opened
+
+NAME = "native"
+
+_TOOL = ("tool.call_id", "tool.input", "tool.output")
+_RESULT_IDS = "gen_ai.input.tool_results"
+_RUN = ("run.input", "run.system_prompt", "run.label", "run.stop", "run.output")
+_WORDS: dict[str, Kind] = {"message.user": "user", "message.system": "system"}
+MARKERS = (*_TOOL, _RESULT_IDS, *_RUN, *_WORDS, "step.index", "step.record")
+
+ADVICE = {
+    "action": "record args_verbatim and idempotency_key in each step, or tool.input on each tool span; "
+    "tracetui.Recorder does in run.tool(name, arguments)",
+    "observation": "record obs_verbatim and truncated in each step, or tool.output and tool.truncated on "
+    "each tool span; tracetui.Recorder does in call.result(value, shown=...)",
+    "state": "record state_delta in each step, or state.delta on each tool span; "
+    "tracetui.Recorder does when given run(state=...)",
+    "timing": "record seq and latency_ms in each step, or start_time and end_time on each span",
+    "context": "record consumed in each step, or gen_ai.input.tool_results on each model span; "
+    "tracetui.Recorder does in run.model(results=...)",
+    "pins": "record model_rev, sampling, prompt_rev and toolspec_rev in each step; "
+    "tracetui.Recorder does when given model, sampling, prompt_rev and tools_rev",
+}
+
+_FACTS = {
+    "tool.input_hash": "arguments_hash",
+    "tool.idempotency_key": "idempotency_key",
+    "tool.retry": "retry",
+    "tool.output_hash": "result_hash",
+    "tool.truncated": "truncated",
+    "tool.truncation_point": "truncation_point",
+    "tool.clipped": "clipped",
+    "tool.error_code": "error_code",
+    "state.delta": "state_delta",
+    "step.latency_ms": "latency_ms",
+    "gen_ai.request.model": "model",
+    "pins.sampling": "sampling",
+    "pins.prompt": "prompt_rev",
+    "pins.tools": "tools_rev",
+}
+_SIDES: dict[str, Literal["arguments", "result"]] = {
+    "tool.input": "arguments",
+    "tool.output": "result",
+    "tool.shown": "result",
+}
+_ANSWERS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "none": None}
+_LOSSES = {
+    "record.clipped": ("clipped by the recorder", "raise the recorder's max_bytes"),
+    "record.redacted": ("redacted by the recorder's hook", "let the hook pass this field"),
+    "record.lost": ("not serialisable", "give the recorder plain data"),
+}
+
+
+def kind_of(name: str, attributes: Mapping[str, Any]) -> Kind | None:
+    if "step.record" in attributes or any(key in attributes for key in _TOOL):
+        return "tool"
+    if _RESULT_IDS in attributes:
+        return "model"
+    for key, kind in _WORDS.items():
+        if key in attributes:
+            return kind
+    if any(key in attributes for key in _RUN):
+        return "agent"
+    if "step.index" not in attributes:
+        return None
+    if name.startswith("tool."):
+        return "tool"
+    return "model" if name.startswith("llm.") else "other" if name.startswith("step.") else None
+
+
+def fill_facts(step: Step) -> None:
+    """The contract's attributes, which an application can add to a span of any convention."""
+    attributes = step.span.attributes
+    if "step.index" in attributes and (index := str(attributes["step.index"])).isdecimal():
+        step.number = int(index)
+    for key in _FACTS.keys() & attributes.keys():
+        fact, value = _FACTS[key], attributes[key]
+        if getattr(step.facts, fact) is UNSET:
+            setattr(step.facts, fact, _flag(value) if fact in ("truncated", "clipped") else value)
+
+
+def fill(step: Step) -> None:
+    fill_facts(step)
+    if step.kind == "tool":
+        _fill_tool(step)
+    elif step.kind == "model":
+        _fill_model(step)
+    elif step.kind == "agent":
+        _fill_run(step)
+    elif step.kind in ("user", "system"):
+        step.output = _words(step, f"message.{step.kind}", "user" if step.kind == "user" else "system")
+
+
+def _fill_run(step: Step) -> None:
+    attributes = step.span.attributes
+    step.label = str(attributes.get("run.label") or step.label)
+    step.shared = _words(step, "run.system_prompt", "system") + _words(step, "run.input", "user")
+    step.arguments, step.result = _payload(step, "run.input"), _payload(step, "run.output")
+    if isinstance(cost := attributes.get("run.cost_usd"), int | float):
+        step.usage = Usage(cost_usd=cost)
+
+
+def _fill_tool(step: Step) -> None:
+    attributes = step.span.attributes
+    step.name = str(attributes.get("tool.name") or step.span.name.removeprefix("tool."))
+    if (call_id := attributes.get("tool.call_id")) is not None:
+        step.call_id = str(call_id)
+    step.arguments, step.result = _payload(step, "tool.input"), _payload(step, "tool.output")
+    step.shown = _payload(step, "tool.shown")
+    for key, what, fix in _losses(step):
+        if side := _SIDES.get(key):
+            step.gaps.append(Gap(side, f"{side} {what}", fix))
+    if _RESULT_IDS in attributes:
+        unworded = Gap("context", "a step record does not hold the prompt", "record with tracetui.Recorder")
+        context = Context(result_ids=_ids(attributes[_RESULT_IDS]), gaps=[unworded])
+        step.read_context = lambda: context
+
+
+def _fill_model(step: Step) -> None:
+    attributes = step.span.attributes
+    step.output = _words(step, "gen_ai.output.text", "assistant")
+    step.gaps += [Gap("output", f"output {what}", fix) for _, what, fix in _losses(step)]
+    if _RESULT_IDS in attributes:
+        step.read_context = lambda: Context(
+            result_ids=_ids(attributes[_RESULT_IDS]),
+            message_ids=_ids(attributes.get("gen_ai.input.message_spans")),
+        )
+
+
+def _flag(recorded: Any) -> Any:
+    """A flag that says neither yes nor no is not on record."""
+    return _ANSWERS.get(str(recorded).lower(), UNSET)
+
+
+def _ids(recorded: Any) -> list[str]:
+    """A recorded null is an empty list, and a lone id is a list of one."""
+    if isinstance(recorded, str) and recorded.startswith("["):
+        recorded = opened(recorded)
+    if recorded is None or recorded == "":
+        return []
+    return [str(one) for one in (recorded if isinstance(recorded, list | tuple) else [recorded])]
+
+
+def _words(step: Step, key: str, role: Role) -> list[Part]:
+    """Words that the recorder did not keep whole are followed by an opaque part: the model saw more."""
+    content = _payload(step, key)
+    parts = [] if content is UNSET or content is None else [Part(kind="text", role=role, content=content)]
+    if role != "assistant":
+        lost = (f"{key} {what}" for lacking, what, _ in _losses(step) if lacking == key)
+        parts += [Part(kind="opaque", role=role, content=what) for what in lost]
+    for part in parts:
+        part.span_id = step.span.span_id
+    return parts
+
+
+def _payload(step: Step, key: str) -> Any:
+    attributes = step.span.attributes
+    if key not in attributes:
+        return UNSET
+    value = opened(attributes[key])
+    clipped = key in _ids(attributes.get("record.clipped"))
+    return Cut(value) if clipped and isinstance(value, str) else value
+
+
+def _losses(step: Step) -> list[tuple[str, str, str]]:
+    """Each attribute that the recorder did not write whole, with what happened and how to avoid it."""
+    attributes = step.span.attributes
+    losses = [(key, *loss) for mark, loss in _LOSSES.items() for key in _ids(attributes.get(mark))]
+    if step.facts.clipped and "record.clipped" not in attributes:
+        losses.append(("tool.output", *_LOSSES["record.clipped"]))
+    return losses
