@@ -108,7 +108,20 @@ class Walk(Struct, kw_only=True):
     forward: list[Place] = []
     """Later calls that received a value of the chain."""
     notes: list[str] = []
+    asked: dict[str, str] = {}
+    """The options that ask for this walk again: `--span` and `--value`, where they were given."""
 
     @property
     def ruled_out(self) -> list[Branch]:
-        return [b for hop in self.path for b in hop.branches if b.state == "ruled_out"]
+        """Each dead branch once. A span that lacks one value of the chain and supplies another is not one."""
+        live = {_at(place) for place in self.path}
+        live |= {_at(b) for hop in self.path for b in hop.branches if b.state == "operand"}
+        dead: dict[tuple[str, str, str], Branch] = {}
+        for branch in (b for hop in self.path for b in hop.branches if b.state == "ruled_out"):
+            if _at(branch) not in live and (_at(branch) not in dead or branch.value):
+                dead[_at(branch)] = branch
+        return list(dead.values())
+
+
+def _at(place: Place) -> tuple[str, str, str]:
+    return place.trace_id, place.span_id, place.kind

@@ -1,0 +1,88 @@
+"""Every place in a run that holds a value."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from tracetui.model import Run, Step
+from tracetui.provenance.answer import Carrier
+from tracetui.provenance.contents import Contents, Hit, nested
+from tracetui.provenance.trail import place, reading
+from tracetui.provenance.values import Value, parse
+
+_NOT_VALUES = (
+    "trace_id",
+    "span_id",
+    "traceid",
+    "spanid",
+    "time",
+    "timestamp",
+    "_ms",
+    "_ns",
+    "tokens",
+    "stacktrace",
+)
+
+
+class Holding(NamedTuple):
+    step: Step
+    side: Literal["argument", "result", "written", "given", "error", "attribute"]
+    hit: Hit
+    kind: str = ""
+
+
+def carriers(run: Run, value: str) -> list[Carrier]:
+    """One for each span that holds the value, in the order of the run."""
+    found: dict[Step, Carrier] = {}
+    for step, _, hit, kind in holdings(run, parse(value)):
+        if step not in found:
+            role: Literal["entered", "passed"] = "passed" if found else "entered"
+            found[step] = Carrier(**place(run, step, hit.value(), kind), role=role)
+    return list(found.values())
+
+
+def holdings(run: Run, value: Value) -> list[Holding]:
+    found: list[Holding] = []
+    for step in run.derived(_in_order):
+        found += _at(run, step, value, first=not found)
+    written = any(holding.side == "written" for holding in found)
+    for step in run.steps:
+        # An agent's answer repeats its last model call's, and a wrapper's error its child's.
+        if step.kind == "agent" and not written and (not step.parent or not found):
+            found += [
+                Holding(step, "result", hit) for hit in reading(run).contents(step.result).hits(value)[:1]
+            ]
+        if step is run.symptom and step.error and all(holding.step is not step for holding in found):
+            found += [
+                Holding(step, "error", hit) for hit in reading(run).contents(step.error).hits(value)[:1]
+            ]
+    return found or [holding for step in run.steps if step.kind == "other" for holding in _plain(step, value)]
+
+
+def _in_order(run: Run) -> list[Step]:
+    return sorted(
+        (s for s in run.steps if s.kind != "other"), key=lambda step: (not step.shared, step.position)
+    )
+
+
+def _at(run: Run, step: Step, value: Value, first: bool) -> Iterator[Holding]:
+    record = reading(run)
+    if step.kind == "tool":
+        yield from (Holding(step, "argument", hit) for hit in record.arguments(step).hits(value)[:1])
+        yield from (Holding(step, "result", hit) for hit in record.result(step).hits(value)[:1])
+        return
+    # Words and spanless results are in every later context too; only where they come in counts.
+    timed = step.span.start is not None
+    context = step.context if first and step.kind == "model" and (timed or step is run.timeline[0]) else None
+    for part in (*step.shared, *(context.parts if context else ())):
+        if hits := record.contents(part.content).hits(value):
+            yield Holding(step, "given", hits[0], part.role if part.role in ("user", "system") else "")
+            break
+    side: Literal["written", "given"] = "written" if step.kind == "model" else "given"
+    yield from (Holding(step, side, hit) for hit in record.written(step, value)[:1])
+
+
+def _plain(step: Step, value: Value) -> Iterator[Holding]:
+    """A span of an ordinary service has no arguments or result, only attributes."""
+    if not step.convention:
+        attributes = {k: v for k, v in step.span.attributes.items() if not k.lower().endswith(_NOT_VALUES)}
+        yield from (Holding(step, "attribute", hit) for hit in Contents(nested(attributes)).hits(value)[:1])

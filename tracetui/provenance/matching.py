@@ -1,0 +1,193 @@
+"""Whether a scalar holds a value: whole tokens only, in any of the value's spellings."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from tracetui.provenance import names
+from tracetui.provenance.tokens import NUMBER_WORDS, Token, tokens
+from tracetui.provenance.values import Value, number_in, parse, spell
+
+PREFIX_ADDED = "with its prefix added"
+
+# Shorter runs of digits turn up by chance, whatever stands before them.
+_LEAST_BARE_DIGITS = 4
+_LEAST_STRIPPED_DIGITS = 6
+_LONGEST_RESPELLED = 200
+
+
+class Match(NamedTuple):
+    start: int
+    end: int
+    respelled: str = ""
+    """How the spelling differs, where it is more than formatting."""
+
+
+def matches(value: Value, scalar: Any, field: str = "") -> Iterator[Match]:
+    """Each place where the scalar holds the value, as offsets into `spell(scalar)`."""
+    if not isinstance(scalar, str):
+        text, number = spell(scalar), number_in(scalar)
+        if number is None:
+            if text.lower() == value.text.lower():
+                yield Match(0, len(text))
+        else:
+            yield from _in_tokens(value, text, (Token("number", 0, len(text), number),), field)
+    elif value.number is not None:
+        yield from _in_tokens(value, scalar, tokens(scalar), field)
+        yield from _number_in_words(value, scalar)
+    elif value.dates or value.seconds is not None:
+        yield from _moments(value, scalar)
+    else:
+        yield from _in_text(value.text, scalar)
+        if (digits := bare_digits(value)) and digits in scalar:
+            yield from _in_tokens(value, scalar, tokens(scalar), field)
+
+
+def marks(text: str, value: str) -> list[tuple[int, int]]:
+    """Where to highlight a value in text."""
+    return sorted({(match.start, match.end) for match in matches(parse(value), text)})
+
+
+def bare_digits(value: Value) -> str:
+    """The digits of an id that is a prefix and a number, such as `#W9502126`."""
+    found = re.fullmatch(rf"[^\d\s]{{1,24}}(\d{{{_LEAST_BARE_DIGITS},}})", value.text)
+    return found[1] if found and value.number is None else ""
+
+
+def _in_tokens(value: Value, text: str, found: tuple[Token, ...], field: str) -> Iterator[Match]:
+    digits = bare_digits(value)
+    for token in found:
+        written = text[token.start : token.end]
+        how = None
+        if value.number is None:
+            how = PREFIX_ADDED if digits and written == digits and not names.is_money(field) else None
+        elif token.kind == "number":
+            how = _same_number(value, value.number, token, field)
+        elif token.kind == "id" and written.endswith(value.text):
+            prefix = written.removesuffix(value.text)
+            long_id = len(value.text) >= _LEAST_STRIPPED_DIGITS or not value.is_amount
+            if prefix == "#" or (long_id and not value.common and not re.search(r"[1-9]", prefix)):
+                how = "without its prefix"
+        if how is not None:
+            yield Match(token.start, token.end, how)
+
+
+def _same_number(value: Value, number: Decimal, token: Token, field: str) -> str | None:
+    held = token.number
+    if held == number:
+        return "written out" if token.scaled else ""
+    if not held or abs(held.adjusted() - number.adjusted()) != 2 or len(value.text) > 20:
+        return None
+    if token.percent:
+        return "as a fraction" if held == number * 100 else None
+    money = token.money or names.is_money(field)
+    if number == held * 100 and _cents_of(held, money, field, value.field):
+        return "in cents"
+    if held == number * 100 and not token.money and _cents_of(number, value.money, value.field, field):
+        return "from cents"
+    return None
+
+
+def _cents_of(units: Decimal, money: bool, units_field: str, cents_field: str) -> bool:
+    """A factor of 100 is a change of unit only where the names say so: an area of 205 is not 20500 cents."""
+    if names.is_minor_units(units_field):
+        return False
+    has_cents = units != units.to_integral_value()
+    if names.is_minor_units(cents_field):
+        return money or has_cents or names.agreement(units_field, cents_field) > 0
+    return has_cents and money and (names.is_money(cents_field) or not cents_field)
+
+
+def _number_in_words(value: Value, text: str) -> Iterator[Match]:
+    if not value.text.isdigit():
+        return
+    if len(value.text) < 3 and int(value.text) < len(NUMBER_WORDS):
+        for found in re.finditer(rf"(?i)(?<![\w-]){NUMBER_WORDS[int(value.text)]}(?![\w-])", text):
+            yield Match(*found.span(), "in digits")
+    elif 9 <= len(value.text) <= 24:
+        # A phone or card number, as people space them.
+        for found in re.finditer(r"(?<![\d.,])" + r"[ )-]{0,2}".join(value.text) + r"(?![ -]?\d)", text):
+            if found[0] != value.text and _stands_alone(text, *found.span()):
+                yield Match(*found.span(), "without its spaces")
+
+
+def _moments(value: Value, text: str) -> Iterator[Match]:
+    found = tokens(text)
+    days = [t for t in found if any(_same_day(a, b) for a in t.dates for b in value.dates)]
+    times = [t for t in found if t.kind == "time" and t.seconds == value.seconds]
+    if value.dates and value.seconds is not None:
+        spans = [
+            (min(day.start, time.start), max(day.end, time.end))
+            for day in days
+            for time in times
+            if abs(day.start - time.start) < 40
+        ]
+        spans = spans or [(day.start, day.end) for day in days if value.seconds == 0]
+    else:
+        spans = [(token.start, token.end) for token in days + times]
+    for start, end in spans:
+        exact = text.startswith(value.text, start)
+        yield Match(start, start + len(value.text)) if exact else Match(start, end, "in another format")
+
+
+def _same_day(one: tuple[int | None, int, int], other: tuple[int | None, int, int]) -> bool:
+    return one[1:] == other[1:] and (one[0] == other[0] or None in (one[0], other[0]))
+
+
+def _in_text(wanted: str, text: str) -> Iterator[Match]:
+    if wanted == text.strip():
+        yield Match(0, len(text))
+    elif len(wanted) > _LONGEST_RESPELLED:
+        if (start := text.find(wanted)) >= 0:
+            yield Match(start, start + len(wanted))
+    elif wanted:
+        for found in _spellings(wanted).finditer(text):
+            start, end = found.span()
+            exact = text.find(wanted, max(start - len(wanted), 0), end + len(wanted))
+            if 0 <= exact <= start and end <= exact + len(wanted):
+                if _stands_alone(text, exact, exact + len(wanted)):
+                    yield Match(exact, exact + len(wanted))
+            elif _stands_alone(text, start, end) and _may_respell(wanted, found[0]):
+                yield Match(start, end, "in another case or punctuation")
+
+
+def _may_respell(wanted: str, written: str) -> bool:
+    """The code `SEA` is not the word `sea`, and bare digits are judged as an id without its prefix."""
+    return not (len(wanted) < 4 and wanted.isupper() and written.islower() and wanted.isalpha())
+
+
+def pieces(text: str) -> list[str]:
+    """The runs of letters and of digits, which every spelling of the text has in this order."""
+    return re.findall(r"\d+|[^\W\d_]+", text)
+
+
+@lru_cache(maxsize=1024)
+def _spellings(wanted: str) -> re.Pattern[str]:
+    runs = pieces(wanted)
+    # In a short value of digits the punctuation carries meaning: 1.2.3 is not 1-2-3.
+    if not runs or (len(wanted) < 9 and all(run.isdigit() for run in runs) and len(runs) > 1):
+        return re.compile(re.escape(wanted))
+    gap = r"[-_\s*.,:/()'’‑–]{0,3}" if " " in wanted else r"(?:[-_\s*/()‑–]{0,3}|[^\w\s])"
+    return re.compile(gap.join(map(re.escape, runs)), re.IGNORECASE)
+
+
+def _stands_alone(text: str, start: int, end: int) -> bool:
+    """Not the middle of a longer word or id. Scripts without spaces have no such edges."""
+    has_digit = any(character.isdigit() for character in text[start:end])
+    for edge, outside in (
+        (text[start], text[max(start - 2, 0) : start][::-1]),
+        (text[end - 1], text[end : end + 2]),
+    ):
+        if not outside or not _joins(edge):
+            continue
+        if _joins(outside[0]):
+            return False
+        if has_digit and outside[1:].isalnum() and (outside[0] == "-" or re.match(r"\.\d", outside)):
+            return False
+    return True
+
+
+def _joins(character: str) -> bool:
+    return character == "_" or (character.isalnum() and character < "\u0e00")

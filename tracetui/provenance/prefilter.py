@@ -1,0 +1,73 @@
+"""Text that every spelling of a value contains, so that most payloads are never tokenised."""
+
+import re
+from decimal import Decimal
+from functools import lru_cache
+
+from tracetui.provenance.matching import bare_digits, pieces
+from tracetui.provenance.tokens import GROUP_SPACES, MONTHS, NUMBER_WORDS, SCALES
+from tracetui.provenance.values import Value, parse, plain
+
+
+def needles(value: str) -> list[bytes]:
+    """For the lower-cased bytes of a record. Empty where no bytes can be counted on."""
+    # JSON may escape what is not ASCII, so only the ASCII part of a clue is sure to be there.
+    found = [max(re.findall(r"[ -!#-.0-\[\]-~]*", clue), key=len) for clue in clues(parse(value))]
+    return [clue.encode() for clue in _shortest(found)] if all(found) else []
+
+
+@lru_cache(maxsize=1024)
+def clues(value: Value) -> tuple[str, ...]:
+    """Lower-cased text that holds the value holds one of these."""
+    if value.number is not None:
+        return _shortest(_number_clues(value, abs(value.number) if len(value.text) < 25 else None))
+    if value.dates:
+        return _shortest([clue for _, month, day in value.dates for clue in _date_clues(month, day)])
+    if value.seconds is not None:
+        minutes = value.seconds // 60 % 60
+        return (f":{minutes:02d}",) if minutes else (":00", "am", "pm", "a.m", "p.m")
+    runs = pieces(value.text.lower())
+    return (bare_digits(value) or max(runs, key=lambda r: len(r) + r.isdigit(), default=value.text),)
+
+
+def _shortest(found: list[str]) -> tuple[str, ...]:
+    return tuple(sorted({a for a in found if not any(b in a and b != a for b in found)}))
+
+
+def _number_clues(value: Value, number: Decimal | None) -> list[str]:
+    if number is None:
+        return [value.text.lstrip("-")[:3], *(f"{value.text.lstrip('-')[0]}{mark}" for mark in ",.")]
+    found = _groupings(number)
+    whole = number == number.to_integral_value()
+    # The same amount in the other unit, and a fraction as a percentage.
+    found += _groupings(number * 100)
+    if whole and (value.field or number % 100):
+        found += _groupings(number / 100)
+    for word, zeros in SCALES.items():
+        if number.adjusted() >= zeros - 1:
+            short = plain(number.scaleb(-zeros))
+            found += _groupings(Decimal(short)) if not short.isdigit() or len(short) > 3 else []
+            found += [f"{short}{word}", f"{short} {word}", f"{short}.0"] if short.isdigit() else []
+    mantissa = plain(number.scaleb(-number.adjusted()))
+    found += [f"{mantissa}e", f"{mantissa}0" if "." in mantissa else f"{mantissa}.0"]
+    if value.text.isdigit() and number < len(NUMBER_WORDS):
+        found.append(NUMBER_WORDS[int(number)])
+    if value.text.isdigit() and len(value.text) >= 9:
+        found += [value.text[-4:], *(f"{value.text[-3]}{mark}{value.text[-2:]}" for mark in " -")]
+        found += [f"{mark}{value.text[-3:]}" for mark in " -"]
+    return found
+
+
+def _groupings(number: Decimal) -> list[str]:
+    whole, _, fraction = plain(number).partition(".")
+    grouped = f"{int(whole):,}"
+    spellings = [whole, grouped, *(grouped.replace(",", mark) for mark in GROUP_SPACES + ".")]
+    if not fraction:
+        return spellings
+    return [f"{s if s != '0' else ''}{mark}{fraction}" for s in spellings for mark in ".,"]
+
+
+def _date_clues(month: int, day: int) -> list[str]:
+    pairs = [(month, day), (day, month)]
+    numeric = [f"{a}{mark}{zero}{b}" for a, b in pairs for mark in "-/." for zero in ("", "0" * (b < 10))]
+    return [MONTHS[month - 1], *numeric]

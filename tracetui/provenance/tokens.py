@@ -1,0 +1,142 @@
+"""Finds the numbers, dates, times and ids in text, each as a whole token."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import cache, lru_cache
+from typing import Literal, NamedTuple
+
+Date = tuple[int | None, int, int]
+
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+SCALES = {"k": 3, "thousand": 3, "m": 6, "million": 6, "b": 9, "bn": 9, "billion": 9, "trillion": 12}
+GROUP_SPACES = "\u00a0\u202f\u2009"
+NUMBER_WORDS = (
+    *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven"),
+    *("twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty"),
+)
+
+_MONTH = (
+    "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"
+)
+_DAY = r"\d\d?(?:st|nd|rd|th)?\b"
+_UNITS = (
+    "st|nd|rd|th|x|ms|s|secs?|mins?|h|hrs?|d|[mck]m2?|ft|mi|[mk]?g|lbs?|oz|ml|[kmgt]i?b|px|kwh?|usd|eur|gbp"
+)
+_TOKEN = rf"""(?<!\w)(?:
+    (?P<stack>",\ line\ \d+)
+  | (?P<date>(?:\d{{4}}([-/.])\d\d?\3\d\d?|\d\d?([-/.])\d\d?\4\d{{4}}|\d\d?/\d\d?/\d\d)(?:t(?=\d)|(?![\w-]\w|\w))
+      | {_MONTH}\.?\s+{_DAY}(?!:)(?:\s*(?:-|–|to|and|or)\s*\d\d?(?:st|nd|rd|th)\b|[-–]\d\d?\b)?(?:,?\s+\d{{4}}\b)?
+      | {_DAY}(?:\s+of\s+|[\s-]){_MONTH}(?!\s+{_DAY})(?:,?[\s-]\d{{4}}\b)?)
+  | (?P<number>(?P<sign>(?<![.)%-])[-−])?(?P<currency>[$£€¥₹]\ ?-?)?(?<!\d\.)
+      (?P<digits>(?<!\w,)(?:[1-9]\d{{0,2}}(?:[,{GROUP_SPACES}]\d{{3}})+(?:\.\d+)?|[1-9]\d{{0,2}}(?:\.\d{{3}})+,\d\d?
+          |\d+,\d\d(?=\s?(?:€|eur)))(?!,?\d|,\w)
+        | \d(?:\.\d+)?e[-+]?\d\d? | (?:0|[1-9]\d*+)(?:\.\d++)? | (?<!\.)\.\d++)
+      (?:(?P<scale>(?:k|bn|\s(?:thousand|[mb]illion|trillion))\b|(?(currency)[mb]\b|(?!)))
+        |(?P<percent>\s?(?:%|percent\b))|(?:{_UNITS})\b)?
+      (?![\w@]|[.:]\d|\s?[ap]\.?m\b|-\w+-\w|-[a-z]+\d|-0\d))
+  | (?P<id>\#?(?:[a-z_]++[-.@]?){{0,12}}+\d(?:\w++|[-.@](?=\w))*+(?!:\d|\s[ap]\.?m\b)(?<!\d[ap]m))
+  )
+  | (?P<time>(?<![\d:])\d\d?(?:(?::\d\d){{1,2}}(?:\.\d+)?(?:\s?[ap]\.?m\b)?|\s?[ap]\.?m\b))
+"""
+_ORDINAL = re.compile(r"[.)] ")
+
+
+class Token(NamedTuple):
+    kind: Literal["number", "date", "time", "id"]
+    start: int
+    end: int
+    number: Decimal = Decimal(0)
+    dates: tuple[Date, ...] = ()
+    """Every reading: 05/06/2024 has two."""
+    seconds: int = 0
+    money: bool = False
+    percent: bool = False
+    scaled: bool = False
+    """Written with a word or letter for its zeros, as in `1.08 billion`."""
+
+
+@cache
+def _pattern() -> re.Pattern[str]:
+    return re.compile(_TOKEN, re.VERBOSE | re.IGNORECASE | re.ASCII)
+
+
+@lru_cache(maxsize=4096)
+def _remembered(text: str) -> tuple[Token, ...]:
+    return tuple(_scan(text))
+
+
+def tokens(text: str) -> tuple[Token, ...]:
+    # Messages repeat from call to call; a huge payload is not worth keeping alive.
+    return _remembered(text) if len(text) < 20_000 else tuple(_scan(text))
+
+
+def _scan(text: str) -> Iterator[Token]:
+    for match in _pattern().finditer(text):
+        start, end = match.span()
+        if match["number"]:
+            if not _numbers_a_list(text, start, end):
+                yield _number(match)
+        elif match["id"]:
+            yield Token("id", start, end)
+        elif match["date"]:
+            dates = _dates(match[0].lower())
+            yield Token("date" if dates else "id", start, end - (match[0][-1] in "T"), dates=dates)
+        elif match["time"]:
+            yield Token("time", start, end, seconds=_seconds(match[0].lower()))
+
+
+def _numbers_a_list(text: str, start: int, end: int) -> bool:
+    if end - start > 2 or not _ORDINAL.match(text, end) or not text[start:end].isdigit():
+        return False
+    before = text[max(start - 12, 0) : start].rstrip(" *#")
+    return before.endswith("\n") or (not before and "\n" in text)
+
+
+def _number(match: re.Match[str]) -> Token:
+    digits, currency, scale = match["digits"], match["currency"] or "", match["scale"]
+    if re.search(r",\d\d?$", digits):
+        digits = digits.replace(".", "").replace(",", ".")
+    elif not digits.isdigit():
+        digits = re.sub(f"[,{GROUP_SPACES}]", "", digits)
+    number = Decimal(("-" if match["sign"] or "-" in currency else "") + digits)
+    if scale:
+        number = number.scaleb(SCALES[scale.strip().lower()])
+    after = match.string[match.end() : match.end() + 8].lstrip().lower()
+    money = bool(currency) or after.startswith(("dollar", "usd", "eur", "gbp", "€"))
+    percent = bool(match["percent"])
+    return Token("number", *match.span(), number, money=money, percent=percent, scaled=bool(scale))
+
+
+def _dates(text: str) -> tuple[Date, ...]:
+    numbers = [int(digits) for digits in re.findall(r"\d+", text)]
+    readings: list[Date]
+    if name := re.search("|".join(MONTHS), text):
+        year = numbers.pop() if numbers[-1] > 99 else None
+        readings = [(year, MONTHS.index(name[0]) + 1, day) for day in numbers]
+    elif numbers[0] > 99:
+        readings = [(numbers[0], numbers[1], numbers[2])]
+    else:
+        year = numbers[2] if numbers[2] > 99 else 2000 + numbers[2]
+        readings = [(year, numbers[0], numbers[1]), (year, numbers[1], numbers[0])]
+    return tuple(date for date in readings if 1 <= date[1] <= 12 and 1 <= date[2] <= 31)
+
+
+def _seconds(text: str) -> int:
+    hours, minutes, seconds = [*map(int, re.findall(r"\d+", text)), 0, 0][:3]
+    if "m" in text:
+        hours = hours % 12 + (12 if "p" in text else 0)
+    return hours * 3600 + minutes * 60 + seconds
+
+
+def literals(text: str) -> list[tuple[int, int]]:
+    """Where the values in a piece of prose are: its tokens, addresses, codes and anything in quotes."""
+    found = [(token.start, token.end) for token in tokens(text)]
+    named = r"""(?<!\w)(['"`])([^'"`\n]{1,80})\1(?!\w)|\b([\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|[A-Z]{5,8})\b"""
+    found += [match.span(match.lastindex or 0) for match in re.finditer(named, text)]
+    apart: list[tuple[int, int]] = []
+    for start, end in sorted(found, key=lambda span: (span[0], -span[1])):
+        if not apart or start >= apart[-1][1]:
+            apart.append((start, end))
+    return apart
