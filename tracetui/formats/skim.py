@@ -1,0 +1,169 @@
+"""A quick look at the two commonest containers, OTLP and the span format, that leaves payloads unparsed.
+
+The structs take only the usual spelling of each. Any other record is left over for `formats.decode`.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal
+
+from msgspec import DecodeError, Raw, Struct, field
+from msgspec.json import Decoder, encode
+
+from tracetui.formats import flat
+from tracetui.formats.fields import Unreadable, instant
+from tracetui.model import Span
+from tracetui.payloads import loads
+
+MISFITS = (DecodeError, RecursionError, ValueError, OverflowError, Unreadable)
+_NOTHING = Raw(b"[]")
+
+
+class Status(Struct, frozen=True, gc=False):
+    code: int | str | None = 0
+
+
+class Link(Struct, gc=False, rename="camel"):
+    trace_id: str
+
+
+class Glance(Struct, gc=False, rename="camel"):
+    """What the index needs of one span. Ids are as the record spelled them, and a time of 0 is none."""
+
+    trace_id: str
+    span_id: str
+    start: int = field(name="startTimeUnixNano")
+    end: int = field(name="endTimeUnixNano")
+    parent_id: str | None = field(name="parentSpanId", default=None)
+    name: str = ""
+    status: Status = Status()
+    attributes: Raw = _NOTHING
+    events: Raw = _NOTHING
+    links: tuple[Link, ...] = ()
+    record: int = field(name="tracetui.record", default=0)
+    """Which of the skimmed records holds it."""
+
+
+class _Scope(Struct, gc=False):
+    spans: tuple[Glance, ...] = ()
+
+
+class _Resource(Struct, gc=False, rename="camel"):
+    scope_spans: tuple[_Scope, ...]
+
+
+class _Batch(Struct, gc=False, rename="camel", forbid_unknown_fields=True):
+    resource_spans: tuple[_Resource, ...]
+
+
+class _FlatLink(Struct, gc=False):
+    trace_id: str
+
+
+class _Flat(Struct, gc=False, forbid_unknown_fields=True):
+    trace_id: str
+    span_id: str
+    name: str
+    start_time: str | int | float
+    end_time: str | int | float | None = None
+    parent_span_id: str | None = None
+    status: dict[Literal["code", "message"], str | int | None] = {}
+    attributes: Raw = _NOTHING
+    events: Raw = _NOTHING
+    links: tuple[_FlatLink, ...] = ()
+    tracetui: Literal[1] = 1
+
+
+class _Pair(Struct, gc=False):
+    key: str
+    value: Raw = Raw(b"null")
+
+
+class _RawScope(Struct, gc=False):
+    scope: Raw = Raw(b"null")
+    spans: list[Raw] = []
+
+
+class _RawResource(Struct, gc=False, rename="camel"):
+    scope_spans: list[_RawScope]
+
+
+class _RawBatch(Struct, gc=False, rename="camel"):
+    resource_spans: list[_RawResource]
+
+
+# Not strict, because OTLP quotes its times.
+_batch = Decoder(_Batch, strict=False).decode
+_flat = Decoder(_Flat).decode
+_raw_batch = Decoder(_RawBatch).decode
+pairs = Decoder(list[_Pair]).decode
+members = Decoder(dict[str, Raw]).decode
+
+
+def skim(records: Sequence[bytes]) -> tuple[list[Glance], list[int]]:
+    """A glance at each span of these records, and the positions of the records that are left over."""
+    glances: list[Glance] = []
+    left: list[int] = []
+    for position, record in enumerate(records):
+        try:
+            if record.find(b'"resourceSpans"', 0, 64) < 0:
+                glances.append(_from_flat(_flat(record), position))
+                continue
+            for resource in _batch(record).resource_spans:
+                for scope in resource.scope_spans:
+                    for glance in scope.spans:
+                        glance.record = position
+                        glances.append(glance)
+        except MISFITS:
+            left.append(position)
+    return glances, left
+
+
+def _from_flat(span: _Flat, position: int) -> Glance:
+    return Glance(
+        span.trace_id,
+        span.span_id,
+        instant(span.start_time) or 0,
+        instant(span.end_time) or 0,
+        span.parent_span_id,
+        span.name,
+        Status(span.status.get("code")),
+        span.attributes,
+        span.events,
+        tuple(Link(link.trace_id) for link in span.links) if span.links else (),
+        position,
+    )
+
+
+def of_span(span: Span, position: int) -> Glance:
+    """The glance at a span that the real reader has decoded. It holds no payloads."""
+    return Glance(
+        span.trace_id,
+        span.span_id,
+        span.start or 0,
+        span.end or 0,
+        span.parent_id,
+        span.name,
+        Status(span.status),
+        links=tuple(Link(link.trace_id) for link in span.links),
+        record=position,
+    )
+
+
+def opened(glance: Glance) -> Span:
+    """The span's name, attributes and events, which are all that a convention needs to say what it did."""
+    payloads = {"attributes": loads(bytes(glance.attributes)), "events": loads(bytes(glance.events))}
+    return flat.span({"span_id": glance.span_id, "name": glance.name, **payloads})
+
+
+def split(record: bytes, owners: Iterable[str]) -> dict[str, bytes]:
+    """Cuts a skimmed OTLP batch into one smaller batch for each owner. `owners` names each span's, in order."""
+    scopes: dict[str, list[_RawScope]] = {}
+    owner_of = iter(owners)
+    for resource in _raw_batch(record).resource_spans:
+        for scope in resource.scope_spans:
+            spans: dict[str, list[Any]] = {}
+            for span, owner in zip(scope.spans, owner_of, strict=False):
+                spans.setdefault(owner, []).append(span)
+            for owner, own in spans.items():
+                scopes.setdefault(owner, []).append(_RawScope(scope.scope, own))
+    return {owner: encode(_RawBatch([_RawResource(own)])) for owner, own in scopes.items()}

@@ -1,0 +1,69 @@
+"""Unreadable records, and which runs may have lost a span to them."""
+
+import re
+from bisect import bisect_left, insort
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from tracetui.store.glance import trace_of
+from tracetui.store.records import address_of, located
+
+_TRACE_ID = rb'(?i)"trace_?id"\s*:\s*"([^"\\]{1,128})"'
+_BATCH = rb'"resource_?(?:[Ss]pans|[Ll]ogs)"|^\s*\['
+_BESIDE = 80
+"""Bytes of blank lines or prints between two records that are still next to each other."""
+_MOST_FOR_A_RUN = 20
+
+
+class Flaw(Struct, frozen=True, order=True, gc=False):
+    address: int
+    length: int
+    reason: str
+    named: tuple[str, ...] = ()
+    """The trace ids that can still be made out."""
+    batch: bool = False
+    """It may have held other runs besides those."""
+
+
+def flaw_in(record: bytes, address: int, reason: str) -> Flaw:
+    named = {trace_of(spelled.decode(errors="replace")) for spelled in re.findall(_TRACE_ID, record)}
+    return Flaw(address, len(record), reason, tuple(named), bool(re.search(_BATCH, record[:256])))
+
+
+class Flaws:
+    def __init__(self) -> None:
+        self.all: list[Flaw] = []
+        """In reading order."""
+        self._naming: dict[str, list[Flaw]] = {}
+        self._open: list[Flaw] = []
+
+    def add(self, flaw: Flaw) -> None:
+        insort(self.all, flaw)
+        for trace_id in flaw.named:
+            self._naming.setdefault(trace_id, []).append(flaw)
+        if flaw.batch or not flaw.named:
+            insort(self._open, flaw)
+
+    def of_run(self, trace_id: str, places: Sequence[tuple[int, int]], rooted: bool) -> list[Flaw]:
+        """Those that name the run, those among its records that might, and nameless ones beside them."""
+        found = self._naming.get(trace_id, [])[:_MOST_FOR_A_RUN]
+        for first, end in _stretches(places):
+            # The root is written last, so without one the run may have gone on to the end of the file.
+            reach = end + _BESIDE if rooted else address_of(located(first)[0] + 1, 0)
+            at = bisect_left(self._open, first, key=lambda flaw: flaw.address)
+            for flaw in self._open[max(0, at - 1) : at + _MOST_FOR_A_RUN]:
+                among = first <= flaw.address < end
+                beside = first - _BESIDE <= flaw.address + flaw.length and flaw.address <= reach
+                if among or (beside and not flaw.named):
+                    found.append(flaw)
+        return sorted(set(found))
+
+
+def _stretches(places: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+    """In each segment, from the start of the run's first record to the end of its last."""
+    stretches: dict[int, tuple[int, int]] = {}
+    for address, length in places:
+        number = located(address)[0]
+        stretches[number] = stretches.get(number, (address,))[0], address + length
+    return list(stretches.values())

@@ -1,0 +1,130 @@
+"""Which runs some records belong to, when those ran, and whether they may have failed."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from operator import attrgetter
+
+from msgspec import Struct
+
+from tracetui import conventions
+from tracetui.formats import Foreign, Unreadable, skim
+from tracetui.formats.fields import NO_TRACE, TRACE_DIGITS, identifier, status_of
+from tracetui.formats.skim import Glance
+from tracetui.model import Span
+from tracetui.store.markers import markers_of
+from tracetui.store.records import decode, is_nameless
+from tracetui.store.sieve import Sieve
+
+_TROUBLE = (b"error", b"exception")
+_TROUBLE_MEANT = rb"error(?!\\*[\"']\s*:\s*(?:null|none|false))|exception"
+_START, _END, _RECORD, _PARENT = map(attrgetter, ("start", "end", "record", "parent_id"))
+
+
+class Sighting(Struct, gc=False):
+    """What some records show of one run. A time of 0 is none."""
+
+    trace_id: str
+    glances: list[Glance]
+    suspect: bool = False
+    """A span failed. Only the whole run can say whether the failure was recovered."""
+    skimmed: bool = True
+    """Every glance has its payloads, since none came from the real reader."""
+    logs_only: bool = False
+    links: tuple[str, ...] = ()
+
+    @property
+    def records(self) -> list[int]:
+        return sorted(set(map(_RECORD, self.glances)))
+
+    @property
+    def start(self) -> int:
+        return min(filter(None, map(_START, self.glances)), default=0)
+
+    @property
+    def end(self) -> int:
+        """Its last sign of life, which for a span that is still running is its start."""
+        ends: list[int] = list(map(_END, self.glances))
+        return max(ends) if all(ends) else max(*ends, *map(_START, self.glances))
+
+    @property
+    def rooted(self) -> bool:
+        return any(not identifier(g.parent_id) and (g.end or not g.start) for g in self.glances)
+
+
+class Found(Struct):
+    runs: dict[tuple[str, int], Sighting] = {}
+    """By trace id and, for a run with no id, the record that holds it."""
+    broken: list[tuple[int, str]] = []
+    """The position of each unreadable record, and why it is."""
+    foreign: str = ""
+    """What the records that hold no trace are."""
+
+    def sighting(self, trace_id: str, record: int) -> Sighting:
+        key = trace_id, record if is_nameless(trace_id) else -1
+        return self.runs.get(key) or self.runs.setdefault(key, Sighting(trace_id, [], logs_only=True))
+
+
+def runs_in(records: Sequence[bytes], sieve: Sieve | None = None, prose: bool = False) -> Found:
+    found = Found()
+    troubled = (sieve or Sieve(records)).holding(_TROUBLE)
+    glances, left = ([], list(range(len(records)))) if prose else skim.skim(records)
+    _add_glances(found, glances, troubled)
+    for position in left:
+        try:
+            _add_spans(found, decode(records[position], prose), position, position in troubled)
+        except Unreadable as error:
+            found.broken.append((position, str(error)))
+        except Foreign as error:
+            found.foreign = str(error)
+    return found
+
+
+def trace_of(spelled: str) -> str:
+    return identifier(spelled, TRACE_DIGITS) or NO_TRACE
+
+
+def _add_glances(found: Found, glances: list[Glance], troubled: set[int]) -> None:
+    by_spelling: defaultdict[str, list[Glance]] = defaultdict(list)
+    notable = []
+    for glance in glances:
+        by_spelling[glance.trace_id].append(glance)
+        if glance.status.code not in (0, 1, "OK") or glance.links or glance.record in troubled:
+            notable.append(glance)
+    for spelled, own in by_spelling.items():
+        sighting = found.sighting(trace_of(spelled), -1)
+        sighting.glances += own
+        sighting.logs_only = False
+    for glance in notable:
+        sighting = found.sighting(trace_of(glance.trace_id), -1)
+        sighting.links += tuple(trace_of(link.trace_id) for link in glance.links)
+        if not sighting.suspect:
+            red = status_of(glance.status.code) == "error"
+            sighting.suspect = red or (glance.record in troubled and _fails_unseen(glance))
+
+
+def _fails_unseen(glance: Glance) -> bool:
+    """Whether a green span failed. Prompts often speak of errors, so most spans are let off by their keys."""
+    try:
+        if b"exception" not in bytes(glance.events):
+            if not re.search(_TROUBLE_MEANT, bytes(glance.attributes).lower()):
+                return False
+            shape, kind = markers_of(glance)
+            if kind != "tool" and not shape.may_fail:
+                return False
+        return conventions.describe(skim.opened(glance)).error is not None
+    except (*skim.MISFITS, TypeError, KeyError, AttributeError):
+        return True
+
+
+def _add_spans(found: Found, spans: list[Span], position: int, troubled: bool) -> None:
+    for span in spans:
+        sighting = found.sighting(span.trace_id, position)
+        sighting.glances.append(skim.of_span(span, position))
+        sighting.skimmed = False
+        sighting.logs_only &= span.fragment
+        sighting.links += tuple(link.trace_id for link in span.links)
+        if not sighting.suspect:
+            sighting.suspect = span.status == "error" or (
+                troubled and conventions.describe(span).error is not None
+            )

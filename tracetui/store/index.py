@@ -1,0 +1,133 @@
+"""One small entry for each run: where its records are, and enough to choose it by."""
+
+import os
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from tracetui.model import RunSummary
+from tracetui.store.records import PLACE_BYTES, is_nameless, is_stand_in, unpacked
+
+
+class Entry(Struct, gc=False, array_like=True):
+    trace_id: str
+    places: bytearray
+    """The address and length of each record. It only grows."""
+    start: int = 0
+    end: int = 0
+    suspect: bool = False
+    links: tuple[str, ...] = ()
+    logs_only: bool = False
+    shared: bool = False
+    """One of its records holds other runs too."""
+    prose: bool = False
+    """Its one record is a legacy log."""
+    read_as: str = ""
+    """The id that the reader gives it, where the index has given it another."""
+    summary: RunSummary | None = None
+    """None until it is asked for, and again whenever the run grows."""
+
+    @property
+    def first(self) -> int:
+        return next(unpacked(self.places[:PLACE_BYTES]))[0]
+
+    @property
+    def failed(self) -> bool:
+        """As far as is known: without a summary, a failure may yet turn out to have been recovered."""
+        return self.summary.status == "failed" if self.summary else self.suspect
+
+
+class Index:
+    def __init__(self) -> None:
+        self.entries: dict[str, Entry] = {}
+        self.suspects: dict[str, Entry] = {}
+        self.linking: dict[str, dict[str, None]] = {}
+        """For each trace id, the runs that link to it."""
+        self._logs: dict[str, Entry] = {}
+        self._names: dict[tuple[str, str, int], str] = {}
+        self._counts: dict[str, int] = {}
+        self._prefixes: dict[str, str] = {}
+        self._by_duration: dict[int, list[tuple[int, int, str]]] | None = None
+
+    def add(self, part: Entry, source: str) -> Entry:
+        """Takes in what one block holds of a run."""
+        if (name := self.name(part, source)) != part.trace_id:
+            part.read_as, part.trace_id, part.summary = part.trace_id, name, None
+        entry = self.entries.get(name) or self._logs.pop(name, None)
+        if entry and not part.prose:
+            _extend(entry, part)
+        else:
+            entry = part
+        # Log records whose spans have not come are no run yet.
+        (self._logs if entry.logs_only else self.entries)[name] = entry
+        if entry.suspect and not entry.logs_only:
+            self.suspects[name] = entry
+        for linked in part.links:
+            self.linking.setdefault(linked, {})[name] = None
+        entry.links = ()
+        self._by_duration = None
+        return entry
+
+    @property
+    def has_logs(self) -> bool:
+        return bool(self._logs)
+
+    def name(self, part: Entry, source: str) -> str:
+        """A run with no id goes by its index in its source; from the second such source on, after its name."""
+        if is_stand_in(part.trace_id):
+            key = source, part.trace_id, 0
+        elif is_nameless(part.trace_id):
+            key = source, part.trace_id, part.first
+        else:
+            return part.trace_id
+        if key not in self._names:
+            name = part.trace_id
+            if is_nameless(name):
+                self._counts[source] = self._counts.get(source, -1) + 1
+                name = str(self._counts[source])
+            name = self._prefix(source) + name
+            self._names[key] = f"{source}:{name}" if name in self.entries else name
+        return self._names[key]
+
+    def _prefix(self, source: str) -> str:
+        if source not in self._prefixes:
+            short = f"{os.path.basename(source)}:"
+            prefix = f"{source}:" if short in self._prefixes.values() else short
+            self._prefixes[source] = prefix if self._prefixes else ""
+        return self._prefixes[source]
+
+    def within(self, start: int, end: int) -> Iterator[str]:
+        for _, runs in self._durations():
+            chosen = runs[bisect_left(runs, (start,)) : bisect_right(runs, (end + 1,))]
+            yield from (trace_id for _, ended, trace_id in chosen if ended <= end)
+
+    def around(self, start: int, end: int) -> Iterator[str]:
+        for longest, runs in self._durations():
+            chosen = runs[bisect_left(runs, (end - longest,)) : bisect_right(runs, (start + 1,))]
+            yield from (trace_id for _, ended, trace_id in chosen if ended >= end)
+
+    def _durations(self) -> Iterator[tuple[int, list[tuple[int, int, str]]]]:
+        """Runs of about the same duration, by start, so that one long run does not widen every search."""
+        groups = self._by_duration
+        if groups is None:
+            groups = {}
+            for run in sorted((e.start, e.end, e.trace_id) for e in list(self.entries.values()) if e.start):
+                groups.setdefault((run[1] - run[0]).bit_length(), []).append(run)
+            self._by_duration = groups
+        return ((1 << bits, runs) for bits, runs in groups.items())
+
+
+def lateness(entry: Entry) -> tuple[int, int]:
+    """The latest run is the one that ended last, and of several the one that was written last."""
+    return entry.end, memoryview(entry.places[-PLACE_BYTES:]).cast("q")[0]
+
+
+def _extend(entry: Entry, part: Entry) -> None:
+    entry.places += part.places
+    entry.start = min(entry.start or part.start, part.start or entry.start)
+    entry.end = max(entry.end, part.end)
+    entry.suspect |= part.suspect
+    entry.shared |= part.shared
+    entry.logs_only &= part.logs_only
+    entry.summary = None

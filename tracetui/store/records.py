@@ -1,0 +1,53 @@
+"""Where a record is, and how the store has the real reader decode it."""
+
+from array import array
+from collections.abc import Iterator
+
+from tracetui import formats
+from tracetui.formats import legacy
+from tracetui.formats.fields import NO_TRACE
+from tracetui.model import Span
+
+OFFSET_BITS = 44
+"""An address is a segment's number and an offset in it, packed so that addresses sort in reading order."""
+PLACE_BYTES = 16
+
+# Blocks are read in any order, so a record's ordinal is not known. The reader is told this one, which
+# leaves a run with no id of its own easy to tell, and the index numbers it.
+_NO_ORDINAL = 9 * 10**20
+_NAMELESS = str(_NO_ORDINAL)[:12]
+
+
+def address_of(segment: int, offset: int) -> int:
+    return segment << OFFSET_BITS | offset
+
+
+def located(address: int) -> tuple[int, int]:
+    """The segment's number and the offset."""
+    return divmod(address, 1 << OFFSET_BITS)
+
+
+def unpacked(places: bytes | bytearray) -> Iterator[tuple[int, int]]:
+    """The address and length of each record."""
+    numbers = iter(array("q", places))
+    return zip(numbers, numbers, strict=True)
+
+
+def decode(record: bytes, prose: bool = False, position: int = _NO_ORDINAL) -> list[Span]:
+    """`prose` is a whole legacy log, whose runs have no ids."""
+    if not prose:
+        return formats.decode(record, position)
+    spans = legacy.decode(record)
+    for span in spans:
+        span.trace_id = str(_NO_ORDINAL + int(span.trace_id))
+    return spans
+
+
+def is_nameless(trace_id: str) -> bool:
+    """A run that one record holds whole, and that goes by its index."""
+    return len(trace_id) == 21 and trace_id.startswith(_NAMELESS)
+
+
+def is_stand_in(trace_id: str) -> bool:
+    """The id that a reader gives to all records that name no run. It means one run for each source."""
+    return trace_id in (NO_TRACE, "steps")

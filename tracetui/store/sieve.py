@@ -1,0 +1,37 @@
+"""Byte tests that say which records are worth reading. They may pass too many, and never too few."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+
+import stringzilla
+
+_LOWER = bytes(range(256)).lower()
+_MOST_WORDS = 64
+
+
+class Sieve:
+    """Some records, lower-cased once and searched together."""
+
+    def __init__(self, records: Sequence[bytes]) -> None:
+        self._text = stringzilla.translate(b"".join(records), _LOWER)
+        self._ends = list(accumulate(map(len, records)))
+
+    def holding(self, needles: Iterable[bytes]) -> set[int]:
+        """The positions of the records that contain any of these lower-case needles."""
+        found = set()
+        for needle in needles:
+            at = 0
+            while at < len(self._text) and (at := stringzilla.find(self._text, needle, at)) >= 0:
+                position = bisect_right(self._ends, at)
+                found.add(position)
+                at = self._ends[position]
+        return found
+
+
+def may_hold(records: Sequence[bytes], text: str) -> bool:
+    """Whether the records have the text's ASCII words, which no layer of escaping changes."""
+    words = list(dict.fromkeys(re.findall("[0-9A-Za-z]+", text[: _MOST_WORDS * 64])))
+    data = b"".join(records)
+    return all(word.encode() in data for word in words[:_MOST_WORDS])

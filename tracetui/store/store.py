@@ -1,0 +1,254 @@
+"""The store's face: lists, finds and opens runs. Every method may be called from any thread."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import TypeVar
+
+from tracetui.assembly.run import label_from
+from tracetui.model import Damage, NotFound, Run, RunSummary, TraceError
+from tracetui.sources import Gone, Sources
+from tracetui.store import workers
+from tracetui.store.glance import trace_of
+from tracetui.store.index import Entry, lateness
+from tracetui.store.loading import Loader, summaries_of
+from tracetui.store.records import PLACE_BYTES, located
+from tracetui.store.scanner import Progress, Scanner, descriptors, portable
+from tracetui.store.sieve import Sieve, may_hold
+from tracetui.store.survey import Wants
+
+Result = TypeVar("Result")
+
+JOB_RECORDS = 400
+"""About how many records a worker is given to build runs from at a time."""
+_NAMED = 4
+
+
+class Store:
+    """The first call that needs the index builds it. After that only `scan` takes in new data."""
+
+    def __init__(self, specs: Sequence[str], follow: bool = False) -> None:
+        self.sources = Sources(specs, follow=follow)
+        self._follow = follow
+        self._scanner = Scanner(self.sources.segments)
+        self.index = self._scanner.index
+        self._loader = Loader(self.sources.segments, self._scanner.flaws)
+        self._scanning = threading.RLock()
+        self._scanned = False
+
+    def __enter__(self) -> "Store":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.sources.close()
+
+    def scan(self, progress: Progress | None = None) -> list[Entry]:
+        """Indexes whatever has not been read yet, and returns the runs that grew."""
+        return self._scan(Wants(), progress)[0]
+
+    def runs(self, progress: Progress | None = None) -> list[RunSummary]:
+        """Oldest first."""
+        entries = _oldest_first(self._entries(Wants(summaries=True), progress).values())
+        return self._summaries(entries)
+
+    def failed(self) -> list[str]:
+        """The ids of the failed runs, oldest first."""
+        self._entries()
+        summaries = self._summaries(_oldest_first(self.index.suspects.values()))
+        return [summary.trace_id for summary in summaries if summary.status == "failed"]
+
+    def get(self, trace_id: str) -> Run | None:
+        entry = self._entries().get(trace_id)
+        return next(self._open([entry]), None) if entry else None
+
+    def run(self, trace_id: str) -> Run:
+        if not (entry := self._entries().get(trace_id)):
+            raise NotFound(f"no run has the id {trace_id}")
+        return self._load(entry)
+
+    def find(self, query: str) -> str:
+        """The id of the run that has this id, this start of one, or this label."""
+        entries = self._entries()
+        for spelling in (query, trace_of(query)):
+            if spelling in entries:
+                return spelling
+        prefixes = (query, query.lower().removeprefix("0x") or query)
+        found = [trace_id for trace_id in list(entries) if trace_id.startswith(prefixes)]
+        if len(found) != 1:
+            labels = {query, label_from(query)} - {""}
+            found = [summary.trace_id for summary in self.runs() if summary.label in labels] or found
+        if not found:
+            raise NotFound(f"no run has the id or label {query}")
+        if len(found) > 1:
+            named = ", ".join(found[:_NAMED]) + (", ..." if len(found) > _NAMED else "")
+            raise TraceError(f"{query} could be any of {len(found)} runs: {named}")
+        return found[0]
+
+    def latest(self) -> Run:
+        """The failed run that ended last, else the run that did."""
+        entries = self._entries()
+        suspects = _newest_first(entry for entry in list(self.index.suspects.values()) if entry.failed)
+        failed = next((run for run in self._open(suspects) if run.summary.status == "failed"), None)
+        if not entries:
+            raise NotFound("no runs yet")
+        return failed or self._load(max(list(entries.values()), key=lateness))
+
+    def holding(self, needles: Sequence[bytes] = (), failed: bool = False) -> Iterator[Run]:
+        """The runs whose lower-cased bytes hold any needle, or all runs if there is none. Newest first."""
+        return self._chosen(self._candidates(needles, failed), needles, failed)
+
+    def map(
+        self, work: Callable[[Run], Result], needles: Sequence[bytes] = (), failed: bool = False
+    ) -> Iterator[Result]:
+        """`work` on each run of `holding`, on every core if there are many. Its results must pickle."""
+
+        def each(entries: list[Entry]) -> Iterator[Result]:
+            return (work(run) for run in self._chosen(entries, needles, failed))
+
+        return workers.spread(each, _jobs(self._candidates(needles, failed)), fds=None)
+
+    def linking_to(self, trace_id: str) -> Sequence[Run]:
+        self._entries()
+        return self._neighbours(
+            other for other in list(self.index.linking.get(trace_id, ())) if other != trace_id
+        )
+
+    def within(self, start: int, end: int, text: str = "") -> Sequence[Run]:
+        self._entries()
+        return self._neighbours(self.index.within(start, end), text)
+
+    def around(self, start: int, end: int, text: str = "") -> Sequence[Run]:
+        self._entries()
+        return self._neighbours(self.index.around(start, end), text)
+
+    @property
+    def damage(self) -> list[Damage]:
+        """The unreadable records, but for those of a file that gave no span and so is no trace file."""
+        flaws = [flaw for flaw in self._scanner.flaws.all if self._counts(flaw.address)]
+        return [self._loader.damage_at(flaw.address, flaw.reason) for flaw in flaws]
+
+    @property
+    def damage_count(self) -> int:
+        return sum(self._counts(flaw.address) for flaw in self._scanner.flaws.all)
+
+    @property
+    def notices(self) -> list[str]:
+        return self.sources.notices + (self._without_traces(named_only=True) if self.index.entries else [])
+
+    @property
+    def why_empty(self) -> str:
+        """One line on why the sources gave no run, or "" if they gave nothing at all."""
+        if self.index.has_logs:
+            return "the sources hold only log records; name the file with their spans too"
+        reasons = self._without_traces(named_only=True) or self._without_traces(named_only=False)
+        return reasons[0] + (f" (nor do {len(reasons) - 1} more)" if reasons[1:] else "") if reasons else ""
+
+    def _scan(self, wants: Wants, progress: Progress | None) -> tuple[list[Entry], list[Entry]]:
+        with self._scanning:
+            if self._follow:
+                self.sources.refresh()
+            found = self._scanner.scan(wants, progress)
+            self._scanned = True
+        return found
+
+    def _entries(self, wants: Wants | None = None, progress: Progress | None = None) -> dict[str, Entry]:
+        if not self._scanned:
+            with self._scanning:
+                if not self._scanned:
+                    self._scan(wants or Wants(), progress)
+        if not self.index.entries and not self._follow:
+            raise TraceError(self.why_empty or "the sources hold no traces")
+        return self.index.entries
+
+    def _candidates(self, needles: Sequence[bytes], failed: bool) -> list[Entry]:
+        with self._scanning:
+            if needles:
+                found = (
+                    self._scanner.matching(needles)
+                    if self._scanned
+                    else self._scan(Wants(needles=needles), None)[1]
+                )
+            entries = self._entries()
+            if not needles:
+                found = list(entries.values())
+        return _newest_first(entry for entry in found if entry.failed or not failed)
+
+    def _chosen(self, entries: list[Entry], needles: Sequence[bytes], failed: bool) -> Iterator[Run]:
+        def own_bytes_match(entry: Entry) -> bool:
+            records = self._loader.records(entry) if entry.shared and needles else None
+            return not records or bool(Sieve(records).holding(needles))
+
+        runs = self._open(filter(own_bytes_match, entries))
+        return (run for run in runs if not failed or run.summary.status == "failed")
+
+    def _neighbours(self, trace_ids: Iterable[str], text: str = "") -> list[Run]:
+        def fits(entry: Entry) -> bool:
+            records = self._loader.records(entry) if text else None
+            return not records or may_hold(records, text)
+
+        entries = filter(None, map(self.index.entries.get, trace_ids))
+        return list(self._open(filter(fits, _oldest_first(entries))))
+
+    def _open(self, entries: Iterable[Entry]) -> Iterator[Run]:
+        """The runs whose bytes are still there."""
+        for entry in entries:
+            with suppress(Gone):
+                yield self._load(entry)
+
+    def _load(self, entry: Entry) -> Run:
+        size = len(entry.places)
+        run = self._loader.run(entry)
+        _keep(entry, size, run.summary)
+        return run
+
+    def _summaries(self, entries: list[Entry]) -> list[RunSummary]:
+        known = [entry.summary for entry in entries]
+        lacking = [entry for entry, summary in zip(entries, known, strict=True) if not summary]
+        sizes = [len(entry.places) for entry in lacking]
+        segments = portable(self.sources.segments)
+        jobs = workers.spread(partial(summaries_of, segments), _jobs(lacking), descriptors(segments))
+        made = [summary for job in jobs for summary in job]
+        for entry, size, summary in zip(lacking, sizes, made, strict=True):
+            _keep(entry, size, summary)
+        fresh = iter(made)
+        return [summary or next(fresh) for summary in known]
+
+    def _counts(self, address: int) -> bool:
+        return located(address)[0] in self._scanner.with_traces
+
+    def _without_traces(self, named_only: bool) -> list[str]:
+        segments = self.sources.segments
+        reasons = sorted(self._scanner.reasons_for_no_traces().items())
+        return [
+            f"{segments[n].name}: {why}" for n, why in reasons if not (named_only and segments[n].in_folder)
+        ]
+
+
+def _keep(entry: Entry, size: int, summary: RunSummary) -> None:
+    """Another thread may have added to the run while it was being read."""
+    if len(entry.places) == size:
+        entry.summary = summary
+
+
+def _oldest_first(entries: Iterable[Entry]) -> list[Entry]:
+    return sorted(list(entries), key=lambda entry: entry.start)  # noqa: C414
+
+
+def _newest_first(entries: Iterable[Entry]) -> list[Entry]:
+    return sorted(entries, key=lateness, reverse=True)
+
+
+def _jobs(entries: list[Entry]) -> list[list[Entry]]:
+    jobs: list[list[Entry]] = []
+    room = 0
+    for entry in entries:
+        if room <= 0:
+            jobs.append([])
+            room = JOB_RECORDS
+        jobs[-1].append(entry)
+        room -= max(len(entry.places) // PLACE_BYTES, 10)
+    return jobs

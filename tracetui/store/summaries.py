@@ -1,0 +1,98 @@
+"""The summary of an ordinary run, from its skimmed spans. Any other run is built in full to get one."""
+
+from operator import attrgetter
+
+from tracetui import conventions
+from tracetui.assembly.run import label_from, user_words
+from tracetui.formats import skim
+from tracetui.formats.fields import identifier
+from tracetui.formats.skim import Glance
+from tracetui.model import Kind, RunSummary
+from tracetui.store.glance import Sighting
+from tracetui.store.markers import markers_of
+
+_ID, _PARENT, _START, _END = map(attrgetter, ("span_id", "parent_id", "start", "end"))
+
+
+def quick_summary(sighting: Sighting) -> RunSummary | None:
+    """What `build_run` would say of these spans, or None where only it can tell."""
+    if sighting.suspect or not sighting.skimmed:
+        return None
+    try:
+        spans = _distinct(sighting.glances)
+        return _summary(sighting.trace_id, spans) if spans else None
+    except (*skim.MISFITS, TypeError, KeyError, AttributeError):
+        return None
+
+
+def _distinct(glances: list[Glance]) -> dict[str, Glance]:
+    """The finished record of each span. Empty if one is unfinished, or has no id."""
+    ids = " ".join([*map(_ID, glances), *filter(None, map(_PARENT, glances))])
+    if ids != ids.lower() or "=" in ids or "0x" in ids or "0" * 16 in ids:
+        for glance in glances:
+            glance.span_id, glance.parent_id = identifier(glance.span_id), identifier(glance.parent_id)
+    spans = {glance.span_id: glance for glance in glances if glance.end and glance.start}
+    whole = len(spans) == len(glances) or all(glance.span_id in spans for glance in glances)
+    return spans if whole and "" not in spans else {}
+
+
+def _summary(trace_id: str, spans: dict[str, Glance]) -> RunSummary | None:
+    by_kind: dict[Kind, list[Glance]] = {"model": [], "tool": [], "agent": [], "other": []}
+    labelled: list[Glance] = []
+    roots: list[Glance] = []
+    for glance in spans.values():
+        shape, kind = markers_of(glance)
+        if kind not in by_kind:
+            return None
+        by_kind[kind].append(glance)
+        if shape.labels:
+            labelled.append(glance)
+        if not glance.parent_id:
+            roots.append(glance)
+    models = by_kind["model"]
+    if len(roots) != 1 or _nested(models, spans):
+        return None
+    label = _label(roots[0], labelled, by_kind["agent"], models)
+    if label is None:
+        return None
+    return RunSummary(
+        trace_id=trace_id,
+        name=roots[0].name,
+        label=label,
+        start=min(map(_START, spans.values())),
+        end=max(map(_END, spans.values())),
+        spans=len(spans),
+        model_calls=len(models),
+        tool_calls=len(by_kind["tool"]),
+    )
+
+
+def _nested(models: list[Glance], spans: dict[str, Glance]) -> bool:
+    """Whether a model span lies inside another, so that the two may be one call."""
+    model_ids = set(map(_ID, models))
+    above: set[str | None] = set()
+    level = set(map(_PARENT, models))
+    while level and model_ids.isdisjoint(level):
+        above |= level
+        level = {spans[span_id].parent_id for span_id in level if span_id in spans} - above
+    return bool(level)
+
+
+def _label(root: Glance, labelled: list[Glance], agents: list[Glance], models: list[Glance]) -> str | None:
+    """The conventions read the one or two spans that decide it. None if that takes the whole tree."""
+    if labelled:
+        deciding = [root] if any(glance is root for glance in labelled) else labelled
+        labels = {conventions.describe(skim.opened(glance)).label for glance in deciding}
+        return labels.pop() or None if len(labels) == 1 else None
+    for agent in agents:
+        if b'"run.' in bytes(agent.attributes):
+            if agent is not root:
+                return None
+            if words := user_words(conventions.describe(skim.opened(root))):
+                return label_from(words)
+    if not models:
+        return ""
+    starts = list(map(_START, models))
+    if starts.count(first := min(starts)) > 1:
+        return None
+    return label_from(user_words(conventions.describe(skim.opened(models[starts.index(first)]))))
