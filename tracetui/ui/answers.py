@@ -1,0 +1,161 @@
+"""The slow questions that the screen asks. Each runs off the UI thread and yields as it learns more."""
+
+import time
+from collections.abc import Iterator
+from itertools import islice
+
+from msgspec.structs import replace
+
+from tracetui import contract, fleet, payloads, provenance
+from tracetui.model import Run, RunSummary, TraceError
+from tracetui.provenance.answer import Carrier, Walk
+from tracetui.report import audit as audit_report
+from tracetui.report import walk as walk_report
+from tracetui.report.headline import Headline
+from tracetui.store import Store
+from tracetui.ui.outline import Outline
+from tracetui.ui.roles import finding_roles, roles
+from tracetui.ui.rows import Question
+from tracetui.ui.state import Answer, Matches
+
+Found = list[tuple[RunSummary, Carrier, int]]
+
+_BIG_RUN = 2000
+"""With more spans than this, the tree is shown while the walk is made."""
+_UPDATE_SECONDS = 0.1
+_PROVISIONAL = "Provisional: the sources were still being read, and a span not seen yet could change this."
+
+
+def outline(run: Run) -> Outline:
+    made: Outline = vars(run).get("outline") or vars(run).setdefault("outline", Outline(run))
+    return made
+
+
+def answer(
+    store: Store, run: Run, question: Question, provisional: bool, usual: fleet.Baseline | None
+) -> Iterator[Answer]:
+    outlines = {run.trace_id: outline(run)}
+    if len(run.steps) > _BIG_RUN:
+        yield Answer(question, outlines, pending=True)
+    if not (run.symptom or question.span_id or question.value):
+        audit = contract.audit(run)
+        if finding := audit.headline_finding:
+            headline = Headline(*audit_report.headline(audit))
+            yield Answer(question, outlines, None, finding_roles(finding), finding, headline=headline)
+            return
+        if run.summary.status == "running":
+            yield Answer(question, outlines)
+            return
+    try:
+        yield _walked(None if provisional else store, run, question, usual)
+    except TraceError as error:
+        yield Answer(question, outlines, problem=str(error))
+
+
+def _walked(store: Store | None, run: Run, question: Question, usual: fleet.Baseline | None) -> Answer:
+    """With no store, the sources are not yet scanned for this run, and the answer is provisional."""
+    walk = provenance.walk(run, question.span_id, question.value, store)
+    outlines = {run.trace_id: outline(run)}
+    if store is None:
+        headline = _provisional_headline(walk)
+        walk = replace(walk, verdict="unknown", origin=None, notes=[_PROVISIONAL, *walk.notes])
+        return Answer(question, outlines, walk, roles(walk), provisional=True, headline=headline)
+    walk = fleet.rerank(walk, usual, store) if usual else walk
+    played = roles(walk)
+    for trace_id in {span.trace_id for span in played} - {run.trace_id}:
+        if linked := store.get(trace_id):
+            outlines[trace_id] = outline(linked)
+    return Answer(question, outlines, walk, played, headline=walk_report.headline(walk))
+
+
+def _provisional_headline(walk: Walk) -> Headline:
+    suspect = next(iter(walk.suspects), None)
+    where = f"first suspect: {suspect.tool or suspect.name}" if suspect else ""
+    detail = "No verdict until every source has been scanned for this run."
+    return Headline("PROVISIONAL", walk_report.headline(walk).chain, where, detail)
+
+
+def matches(run: Run, query: str) -> Iterator[Matches]:
+    """The spans that carry the query as a value; failing that, those with it anywhere in a name or text."""
+    if carriers := provenance.carriers(run, query):
+        yield Matches(query, dict.fromkeys(carrier.span_id for carrier in carriers), exact=True)
+        return
+    wanted = query.lower()
+    span_ids: dict[str, None] = {}
+    completions: list[str] = []
+    for step in sorted(run.steps, key=lambda step: step.position):
+        said = [part.content for part in (*step.output, *step.shared)]
+        leaves = payloads.leaves([step.error or "", step.arguments, step.result, step.metadata, said])
+        texts = (leaf if isinstance(leaf, str) else provenance.spell(leaf) for _, leaf in leaves)
+        text = next((text for text in texts if wanted in text.lower()), None)
+        if text is not None or wanted in step.name.lower():
+            span_ids[step.span.span_id] = None
+        if text is not None and len(completions) < 20:
+            completions += islice(_values_with(wanted, text), 2)
+    best = min(completions, key=lambda value: not value.lower().lstrip("-#$").startswith(wanted), default="")
+    yield Matches(query, span_ids, completion=best)
+
+
+def _values_with(wanted: str, text: str) -> Iterator[str]:
+    at = text.lower().find(wanted)
+    near = text[max(at - 200, 0) : at + 200]
+    values = [near[start:end] for start, end in provenance.literals(near)]
+    return (value for value in values + [text] * (len(text) < 60) if wanted in value.lower())
+
+
+def carrying(store: Store, value: str) -> Iterator[tuple[Found, bool]]:
+    """The runs that carry a value so far, and whether that is all of them."""
+    found: Found = []
+    due = 0.0
+    for run, carriers in fleet.search(store, value):
+        found.append((run.summary, carriers[0], len({carrier.span_id for carrier in carriers})))
+        if time.monotonic() >= due:
+            yield found.copy(), False
+            due = time.monotonic() + _UPDATE_SECONDS
+    yield found, True
+
+
+class Origins:
+    """Failures grouped by origin. Each failed run is walked once, and again only if it has grown."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._walks: dict[str, tuple[int, Walk]] = {}
+
+    def survey(self) -> Iterator[tuple[list[RunSummary], list[fleet.Group]]]:
+        """Every run, newest first, with the groups so far."""
+        summaries = self._store.runs()[::-1]
+        failed = [summary for summary in summaries if summary.status == "failed"]
+        due = time.monotonic() + _UPDATE_SECONDS / 2
+        for summary in failed:
+            if self._walks.get(summary.trace_id, (0,))[0] != summary.spans:
+                self._walk(summary)
+            if time.monotonic() >= due:
+                yield summaries, self._groups(failed)
+                due = time.monotonic() + 3 * _UPDATE_SECONDS
+        yield summaries, self._groups(failed)
+
+    def _walk(self, summary: RunSummary) -> None:
+        if run := self._store.get(summary.trace_id):
+            walk = provenance.walk(run, others=self._store)
+            # A group needs only the two ends, and there may be thousands of these.
+            ends = Walk(
+                trace_id=walk.trace_id, verdict=walk.verdict, symptom=walk.symptom, origin=walk.origin
+            )
+            self._walks[summary.trace_id] = (summary.spans, ends)
+
+    def _groups(self, failed: list[RunSummary]) -> list[fleet.Group]:
+        return fleet.groups(self._walks[s.trace_id][1] for s in failed if s.trace_id in self._walks)
+
+
+def failed_run(store: Store, current: str, by: int) -> Iterator[tuple[str, int, int] | None]:
+    """The next run that failed, going round at the ends, with its place among them; None if there is no other."""
+    runs = store.runs()
+    here = next((at for at, summary in enumerate(runs) if summary.trace_id == current), 0)
+    failed = [at for at, summary in enumerate(runs) if summary.status == "failed"]
+    others = [at for at in failed if at != here]
+    if not others:
+        yield None
+        return
+    nearest = min(others, key=lambda at: (at - here) * by % len(runs))
+    yield runs[nearest].trace_id, failed.index(nearest) + 1, len(failed)

@@ -1,0 +1,29 @@
+"""Which characters reach the terminal: never a control, and only ASCII where it can show no more."""
+
+from tracetui.plain import visible
+
+_ASCII = str.maketrans(
+    dict(zip("╭╮╰╯┬┴├┤┌└─│┃━▸▾▶◆●○◇·✗✓↑↓−×÷‹›“”‘’–—▏▁▂▃▄▅▆▇█▲↻", "++++++++++-|#=+->#*o:.x+^v-x/<>\"\"''--_..::||##^@", strict=True))
+    | {"←": "<-", "→": "->", "…": "...", "≈": "~", "≤": "<=", "≥": ">=", "≠": "!="}
+)  # fmt: skip
+
+# Terminals disagree on the width of joined and modified emoji, and agree on the width of their parts.
+_JOINERS = dict.fromkeys([0x200D, 0xFE0E, 0xFE0F, *range(0x1F3FB, 0x1F400)])
+
+_ascii_only = False
+
+
+def use_ascii(only: bool) -> None:
+    """Like the locale that it follows, this holds for the whole process."""
+    global _ascii_only
+    _ascii_only = only
+
+
+def shown(text: str) -> str:
+    """Text as it is drawn. Every piece of every line passes through here before it is measured."""
+    text = visible(text)
+    if text.isascii():
+        return text
+    if _ascii_only:
+        return text.translate(_ASCII).encode("ascii", "backslashreplace").decode()
+    return text.translate(_JOINERS)

@@ -1,0 +1,170 @@
+"""Keeps the state supplied: after every change, asks for whatever it now lacks."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from tracetui import contract, fleet
+from tracetui.fleet.spread import ENOUGH_RUNS
+from tracetui.model import RunSummary
+from tracetui.plain import counted
+from tracetui.store import Store
+from tracetui.ui import answers
+from tracetui.ui.jobs import Lane
+from tracetui.ui.navigation import chain, panes, search
+from tracetui.ui.rows import Question
+from tracetui.ui.state import Matches, Page, State
+from tracetui.ui.views import audit, detail, help, runs, suspects
+from tracetui.ui.views.payload import Painter
+
+_PATIENCE = 0.008
+_TYPING_PAUSE = 0.3
+_FOLLOWED_VALUES = 6
+
+
+class Fetcher:
+    def __init__(self, state: State, store: Store, new_lane: Callable[[], Lane]) -> None:
+        self._state, self._store = state, store
+        self.lanes: defaultdict[str, Lane] = defaultdict(new_lane)
+        self._origins = answers.Origins(store)
+        self._usual: fleet.Baseline | None = None
+        self._survey: tuple[list[RunSummary], list[fleet.Group]] | None = None
+        self._found: tuple[str, answers.Found, bool] = ("", [], False)
+        self._news = 0
+        """Counts the survey's and the search's updates, as a version for the pages made from them."""
+
+    def answer(self) -> None:
+        state, feed, usual = self._state, self._state.feed, self._usual
+        if not feed or not feed.run or state.question.trace_id not in (None, feed.run.trace_id):
+            return
+        question = state.question._replace(trace_id=feed.run.trace_id)
+        work = partial(answers.answer, self._store, feed.run, question, feed.provisional, usual)
+        # A sub-agent's run can arrive after its caller, so more runs can change the walk too.
+        version = (
+            feed.run,
+            feed.provisional,
+            usual,
+            state.answer and state.answer.has_gaps and feed.last_data,
+        )
+        use = partial(chain.adopt, state)
+        self.lanes["answer"].ask(question, work, use, version=version, patience=_PATIENCE)
+
+    def rows(self, room: int) -> None:
+        """What the panes, the page and the search bar show, `room` cells wide."""
+        self._detail(room)
+        self._matches()
+        self._everywhere()
+        self._page(room)
+        self._baseline()
+
+    def failed_run(self, by: int) -> None:
+        state = self._state
+
+        def use(found: tuple[str, int, int] | None) -> None:
+            if found:
+                chain.ask(state, Question(found[0]))
+            state.say(f"Failed run {found[1]:,} of {found[2]:,}." if found else "There is no other failure.")
+
+        if state.answer:
+            work = partial(answers.failed_run, self._store, state.answer.run.trace_id, by)
+            self.lanes["failed run"].ask(object(), work, use, patience=_PATIENCE)
+
+    def _detail(self, room: int) -> None:
+        state, step, usual = self._state, self._state.step, self._usual
+        if not step or not state.outline:
+            return
+        run, stages = state.outline.run, state.stages.copy()
+        values = dict.fromkeys(value for hop in state.path for value in (hop.value, *hop.operands) if value)
+        followed = dict.fromkeys(list(values)[:_FOLLOWED_VALUES], "carrier mark")
+        if state.walk and state.walk.origin and state.walk.origin.value:
+            followed[state.walk.origin.value] = "origin mark"
+        if state.search.matches.exact and state.search.query:
+            followed.setdefault(state.search.matches.query, "match mark")
+        self.lanes["detail"].ask(
+            (step.ref, room, tuple(stages.items()), tuple(followed.items())),
+            lambda: [detail.describe(Painter(room, stages, followed), run, step, usual)],
+            partial(panes.adopt_detail, state),
+            version=(run, usual),
+            patience=_PATIENCE,
+        )
+
+    def _matches(self) -> None:
+        state, query = self._state, self._state.search.query.strip()
+        if not query or not state.outline:
+            self.lanes["matches"].cancel()
+            state.search.matches = Matches()
+            return
+        run = state.outline.run
+        work, use = partial(answers.matches, run, query), partial(search.adopt, state)
+        self.lanes["matches"].ask((run.trace_id, query), work, use, version=run, patience=_PATIENCE)
+
+    def _everywhere(self) -> None:
+        """The search across every run."""
+        state, feed = self._state, self._state.feed
+        value = state.search.query.strip() if feed and feed.runs > 1 else ""
+        value = state.found_value if state.view == "found" else value
+        if value != self._found[0]:
+            self._found, state.search.elsewhere = (value, [], False), "searching every run…" * bool(value)
+        if not value:
+            self.lanes["everywhere"].cancel()
+            return
+
+        def use(progress: tuple[answers.Found, bool]) -> None:
+            found, done = progress
+            self._found, self._news = (value, found, done), self._news + 1
+            green = sum(summary.status == "ok" for summary, _, _ in found)
+            count = f"{counted(len(found), 'run')}{'' if done else ' so far'}, {green:,} green"
+            state.search.elsewhere = f"{count} (v lists them)" if found else "in no run"
+
+        delay = _TYPING_PAUSE if state.search.typing else 0
+        self.lanes["everywhere"].ask(value, partial(answers.carrying, self._store, value), use, delay=delay)
+
+    def _page(self, room: int) -> None:
+        state, walk, step = self._state, self._state.walk, self._state.step
+        run = state.outline.run if state.outline else None
+        makers: dict[str, Callable[[], Page]] = {
+            "help": partial(help.page, room),
+            "suspects": partial(suspects.page, walk, room),
+            "found": partial(runs.carrying, *self._found, room),
+        }
+        if run:
+            makers["audit"] = lambda: audit.page(contract.audit(run), step.ref if step else None, room)
+        if state.view == "runs":
+            self._survey_runs()
+        else:
+            self.lanes["survey"].cancel()
+        if self._survey:
+            current = run.trace_id if run else ""
+            makers["runs"] = partial(
+                runs.run_list, *self._survey, state.group, state.run_filter, current, room
+            )
+        if state.view not in makers:
+            self.lanes["page"].cancel()
+            return
+        make, use = makers[state.view], partial(panes.adopt_page, state)
+        key = (state.view, room, state.group, state.run_filter)
+        version = (run, id(walk), self._news if state.view in ("runs", "found") else 0)
+        self.lanes["page"].ask(key, lambda: [make()], use, version=version, patience=_PATIENCE)
+
+    def _survey_runs(self) -> None:
+        def use(survey: tuple[list[RunSummary], list[fleet.Group]]) -> None:
+            self._survey, self._news = survey, self._news + 1
+
+        feed = self._state.feed
+        version = feed and (feed.runs, feed.failed, feed.last_data)
+        delay = _TYPING_PAUSE if self._survey and self.lanes["survey"].asked else 0
+        self.lanes["survey"].ask("runs", self._origins.survey, use, version=version, delay=delay)
+
+    def _baseline(self) -> None:
+        """Made once the index is, and again each time that the green runs have doubled."""
+        feed = self._state.feed
+        green = feed.runs - feed.failed if feed and feed.progress is None else 0
+
+        def work() -> Iterator[fleet.Baseline]:
+            yield fleet.baseline(self._store)
+
+        def use(usual: fleet.Baseline) -> None:
+            self._usual = usual
+
+        if green >= ENOUGH_RUNS:
+            self.lanes["baseline"].ask("usual", work, use, version=min(green, 1024).bit_length())

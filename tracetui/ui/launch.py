@@ -1,0 +1,39 @@
+"""Opens the screen on a store, and leaves the terminal as it was found."""
+
+import gc
+import os
+import sys
+
+from tracetui.store import Store
+from tracetui.ui import charset, export, terminal, theme
+from tracetui.ui.app import Debugger
+from tracetui.ui.rows import Question
+from tracetui.ui.state import State
+
+
+def look(choice: str | None) -> theme.Theme:
+    if choice:
+        return theme.load(choice)
+    if "NO_COLOR" in os.environ:
+        return theme.colourless()
+    return theme.load("terminal" if terminal.is_basic() else "dark")
+
+
+def debug(
+    store: Store, sources: list[str], look: theme.Theme, trace: str | None = None, value: str | None = None
+) -> int:
+    """Returns the exit status. `sources` are as the exported command should name them."""
+    terminal.attach()
+    charset.use_ascii(not terminal.shows_unicode())
+    # Reading and walking run in threads, and a key should not wait Python's usual 5 ms behind each.
+    sys.setswitchinterval(0.0005)
+    # The libraries' own objects never die, and leaving them out keeps each collection short.
+    gc.freeze()
+    state = State(sources, trace, question=Question(value=value), following=trace is None)
+    app = Debugger(store, state, look)
+    app.run()
+    if app.crash:
+        raise app.crash
+    if app.return_code == 0:
+        sys.stdout.write(export.text(state))
+    return 1 if app.return_code is None else app.return_code

@@ -1,0 +1,103 @@
+"""A line of styled text, and how it is measured, cut and wrapped. Text is never parsed as markup."""
+
+import re
+from collections.abc import Iterable
+
+from rich.cells import cell_len, chop_cells, set_cell_size
+
+from tracetui.ui.charset import shown
+
+Piece = tuple[str, str]
+"""Text, and the names of its styles with spaces between. A later name wins."""
+Line = list[Piece]
+
+
+def _cells(text: str) -> int:
+    return len(text) if text.isascii() else cell_len(text)
+
+
+def width(line: Line) -> int:
+    return sum(_cells(shown(text)) for text, _ in line)
+
+
+def text_of(line: Line) -> str:
+    return "".join(text for text, _ in line)
+
+
+def crop(line: Line, room: int) -> Line:
+    """At most `room` cells, ending in an ellipsis if any were cut."""
+    # No character is dropped before it is measured but a few joiners, so a long text's head is enough.
+    line = [(shown(text[: 4 * room + 4]), style) for text, style in line if text] if room > 0 else []
+    if sum(_cells(text) for text, _ in line) <= max(room, 0):
+        return line
+    ellipsis = shown("…")[:room]
+    left = room - len(ellipsis)
+    kept: Line = []
+    for text, style in line:
+        if _cells(text) > left:
+            return [*kept, (set_cell_size(text, left) + ellipsis, style)]
+        kept.append((text, style))
+        left -= _cells(text)
+    return kept
+
+
+def fit(line: Line, room: int, fill: Piece = (" ", "")) -> Line:
+    """Exactly `room` cells."""
+    line = crop(line, room)
+    spare = room - sum(_cells(text) for text, _ in line)
+    return [*line, (shown(fill[0]) * spare, fill[1])] if spare > 0 else line
+
+
+def spread(left: Line, right: Line, room: int, fill: Piece = (" ", "")) -> Line:
+    """One part at each end. The left part gives way."""
+    right = crop(right, room)
+    return fit(left, room - width(right), fill) + right
+
+
+def restyled(line: Line, style: str) -> Line:
+    return [(text, f"{own} {style}") for text, own in line]
+
+
+def joined(parts: Iterable[Line], between: Piece) -> Line:
+    line: Line = []
+    for part in filter(None, parts):
+        line += [between, *part] if line else part
+    return line
+
+
+def highlighted(line: Line, spans: Iterable[tuple[int, int]], style: str) -> Line:
+    """Adds a style to ranges of the line's text."""
+    for start, end in spans:
+        pieces: Line = []
+        at = 0
+        for text, own in line:
+            first, last = max(start - at, 0), max(end - at, 0)
+            pieces += [(text[:first], own), (text[first:last], f"{own} {style}"), (text[last:], own)]
+            at += len(text)
+        line = [piece for piece in pieces if piece[0]]
+    return line
+
+
+def wrap(line: Line, room: int, indent: int = 0, limit: int = 1000) -> list[Line]:
+    """Breaks between words where it can. Lines after the first are indented; the last takes what is left."""
+    indent = min(indent, room // 2)
+    lines: list[Line] = [[]]
+    used = 0
+    for word, style in _words(line, max(room - indent, 2), room * limit):
+        if used > indent and used + _cells(word.rstrip()) > room and len(lines) < limit:
+            lines.append([(" " * indent, "")])
+            used = indent
+        last = lines[-1]
+        if last and last[-1][1] == style:
+            last[-1] = (last[-1][0] + word, style)
+        else:
+            last.append((word, style))
+        used += _cells(word)
+    return [crop([*one[:-1], (one[-1][0].rstrip(), one[-1][1])], room) if one else one for one in lines]
+
+
+def _words(line: Line, longest: int, enough: int) -> Iterable[Piece]:
+    for text, style in line:
+        for word in re.findall(r"[^ ]+ *| +", shown(text[: enough + 1])):
+            for part in [word] if _cells(word.rstrip()) <= longest else chop_cells(word, longest):
+                yield part, style

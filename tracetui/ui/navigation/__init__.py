@@ -1,0 +1,1 @@
+"""What keys do to the state. Nothing here draws, reads or waits."""

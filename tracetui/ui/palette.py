@@ -1,0 +1,48 @@
+"""Textual's command palette, filled from the key registry and dressed in our theme."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from rich.color import Color
+from textual.app import App, SystemCommand
+from textual.command import CommandPalette
+from textual.theme import Theme as TextualTheme
+
+from tracetui.ui import keys, terminal, theme
+from tracetui.ui.canvas import Canvas
+from tracetui.ui.session import Session
+
+
+def commands(session: Session, canvas: Canvas) -> Iterator[SystemCommand]:
+    for key in keys.COMMANDS:
+        if key not in keys.MOVE[:9] and "ctrl+p" not in key.keys:
+            yield SystemCommand(
+                key.help, f"key {keys.name(key.keys[0])}", partial(session.press, key.keys[0])
+            )
+    for name in theme.names():
+        yield SystemCommand(f"Theme: {name}", f"--theme {name}", partial(_switch, canvas, name))
+
+
+def _switch(canvas: Canvas, name: str) -> None:
+    canvas.look = theme.load(name)
+    canvas.refresh()
+
+
+def show(app: App[None], look: theme.Theme) -> None:
+    ground = Color.parse(look.colours["background"]).triplet
+    if ground is None:
+        app.theme = "ansi-dark"
+    else:
+        hexes = {name: Color.parse(colour).get_truecolor().hex for name, colour in look.colours.items()}
+        dressed = TextualTheme(
+            name=f"tracetui {ground.hex}",
+            primary=hexes["accent"],
+            foreground=hexes["text"],
+            background=ground.hex,
+            surface=hexes["cursor"],
+            panel=hexes["cursor"],
+            dark=sum(ground) < 384,
+        )
+        app.register_theme(dressed)
+        app.theme = dressed.name
+    app.push_screen(CommandPalette(classes="" if terminal.shows_unicode() else "ascii"))

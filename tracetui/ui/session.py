@@ -1,0 +1,175 @@
+"""One sitting at the debugger: keys and snapshots come in, and frames go out. It needs no terminal."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import Protocol
+
+from tracetui.store import Store
+from tracetui.store.live import Live, Snapshot
+from tracetui.ui import export, keys
+from tracetui.ui.fetch import Fetcher
+from tracetui.ui.jobs import Lane
+from tracetui.ui.line import Line
+from tracetui.ui.navigation import chain, pointer, search
+from tracetui.ui.state import State
+from tracetui.ui.views import frame
+
+_LONGEST_WAIT = 3.0
+"""Seconds that a key typed ahead waits for what it acts on."""
+
+
+class Host(Protocol):
+    """What a session needs from the terminal."""
+
+    def post(self, work: Callable[[], None], /) -> object:
+        """Runs `work` on the UI thread. Any thread may call it."""
+
+    def show(self, lines: list[Line], /) -> None: ...
+    def send_to_clipboard(self, text: str, /) -> None: ...
+    def page(self, text: str, /) -> str:
+        """Returns what went wrong, if anything."""
+
+    def perform(self, effect: keys.Effect, /) -> None: ...
+    def fail(self, error: Exception, /) -> None: ...
+
+
+class Session:
+    def __init__(self, host: Host, store: Store, state: State) -> None:
+        self.state = state
+        self._host, self._store = host, store
+        self._fetcher = Fetcher(state, store, lambda: Lane(self._post, host.fail))
+        self._size = (80, 24)
+        self._layout = frame.lay_out(state, *self._size)
+        self._typed: deque[tuple[str, float]] = deque()
+        self._focus = state.focus
+        self._snapshots: deque[Snapshot] = deque(maxlen=1)
+        self._live = Live(store, self._notify, self._focus)
+
+    def close(self) -> None:
+        for lane in self._fetcher.lanes.values():
+            lane.cancel()
+        self._live.close()
+
+    @property
+    def settled(self) -> bool:
+        """Everything asked for is on screen."""
+        feed = self.state.feed
+        read = feed and feed.progress is None and not feed.provisional and feed.state != "loading"
+        busy = self._typed or self._snapshots or any(lane.busy for lane in self._fetcher.lanes.values())
+        return bool(read and not busy and not self._answer_is_coming())
+
+    def resize(self, width: int, height: int) -> None:
+        self._size = (width, height)
+        self.update()
+
+    def press(self, *pressed: str) -> None:
+        if "ctrl+c" in pressed:
+            self._typed.clear()
+        self._typed += [(key, time.monotonic() + _LONGEST_WAIT) for key in pressed]
+        self.update()
+
+    def point(self, x: int, y: int, wheel: int = 0, clicks: int = 1) -> None:
+        self.state.message = None
+        pointer.point(self.state, self._layout.locate(x, y), wheel, clicks)
+        self.update()
+
+    def update(self) -> None:
+        """Acts on the keys that can be acted on, asks for what the state lacks, and draws."""
+        self._supply()
+        while self._typed:
+            pressed, deadline = self._typed[0]
+            key = keys.bound(self.state, pressed)
+            if key and self._must_wait(key) and time.monotonic() < deadline:
+                break
+            self._typed.popleft()
+            if key:
+                self._act(key)
+                self._supply()
+        self.state.now = time.time()
+        self._layout = frame.lay_out(self.state, *self._size)
+        pointer.fit_to(self.state, self._layout.height, frame.detail_height(self.state, self._layout))
+        self._host.show(frame.draw(self.state, self._layout))
+
+    def _supply(self) -> None:
+        state = self.state
+        if state.focus != self._focus:
+            self._focus = state.focus
+            self._live.focus(self._focus)
+        self._fetcher.answer()
+        self._fetcher.rows(frame.text_room(state, self._size[0]))
+
+    def _answer_is_coming(self) -> bool:
+        feed = self.state.feed
+        return self.state.waiting and (
+            not feed or (not feed.problem and bool(feed.run or feed.progress is not None))
+        )
+
+    def _must_wait(self, key: keys.Key) -> bool:
+        state, lanes = self.state, self._fetcher.lanes
+        if key.needs == "matches" and not state.search.query and not state.search.typing:
+            state.search.query = search.sought(state)
+            self._supply()
+        if self._answer_is_coming() or lanes["failed run"].busy:
+            # The tree of a big run can be browsed while its walk is made.
+            browsing = key.needs == "rows" and state.answer and state.answer.pending
+            return bool(key.needs) and not browsing
+        if key.needs == "matches":
+            return bool(state.outline) and state.search.matches.query != state.search.query.strip()
+        if key.needs == "answer":
+            return bool(state.answer and state.answer.provisional and not key.moves)
+        if key.needs == "rows" and state.view != "trace":
+            return state.page.view != state.view or lanes["page"].fresh
+        stale = state.step is not None and (state.detail.of != state.step.ref or lanes["detail"].fresh)
+        return stale and (key.needs == "edges" or (key.needs == "rows" and not state.in_tree))
+
+    def _act(self, key: keys.Key) -> None:
+        self.state.message = None
+        if key.moves:
+            chain.stay(self.state)
+        effect = key.do(self.state)
+        if effect in ("later failed run", "earlier failed run"):
+            self._fetcher.failed_run(1 if effect == "later failed run" else -1)
+        elif effect in ("save", "copy", "page"):
+            self._export(effect)
+        elif effect:
+            self._host.perform(effect)
+
+    def _export(self, how: keys.Effect) -> None:
+        state = self.state
+        text = export.text(state)
+        if not text or not state.answer:
+            state.say("There is nothing to export yet. Press / and type a value to walk it.", "warning")
+        elif how == "copy":
+            self._host.send_to_clipboard(text)
+            state.say("Sent to the clipboard. If it does not paste, x saves a file.", "ok")
+        elif how == "page":
+            problem = self._host.page(text)
+            state.message = (f"{problem} x saves a file.", "warning") if problem else None
+        else:
+            try:
+                state.say(f"Saved {export.save(text, state.answer.run.trace_id)}", "ok bold")
+            except OSError as error:
+                state.say(
+                    f"Cannot save here: {error.strerror}. p opens it in the pager; y copies it.", "warning"
+                )
+
+    def _post(self, work: Callable[[], None]) -> None:
+        def then_draw() -> None:
+            work()
+            self.update()
+
+        self._host.post(then_draw)
+
+    def _notify(self, snapshot: Snapshot) -> None:
+        """Only the newest snapshot is kept, so no backlog can form."""
+        self._snapshots.append(snapshot)
+        self._host.post(self._take_snapshot)
+
+    def _take_snapshot(self) -> None:
+        if self._snapshots:
+            snapshot = self._snapshots.pop()
+            if snapshot.crash:
+                raise snapshot.crash
+            chain.adopt_feed(self.state, snapshot)
+            self.update()

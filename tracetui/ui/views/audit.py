@@ -1,0 +1,100 @@
+"""The audit page: findings with their deciding fields, then every step against the six fields."""
+
+from tracetui.contract import Audit, Finding
+from tracetui.contract.answer import FORBIDS
+from tracetui.model import SpanRef
+from tracetui.ui.line import Line, fit, joined, wrap
+from tracetui.ui.rows import BLANK, Pick, Row, Rows, heading
+from tracetui.ui.state import Page, State
+from tracetui.ui.views.fields import MARKS, forbidden
+from tracetui.ui.views.words import step_name, step_title
+
+_VERDICT_STYLES = {"supported": "origin bold", "ruled_out": "dead", "unknown": "warning bold"}
+_HYPOTHESES = {"H1": "result lost", "H2": "state lost", "H3": "args drift"}
+_FINDINGS_SHOWN = 5
+_EDGE = 3
+
+
+def page(audit: Audit, current: SpanRef | None, room: int) -> Page:
+    findings = sorted(audit.findings, key=lambda finding: finding is not audit.headline_finding)
+    first = [row for finding in findings[:_FINDINGS_SHOWN] for row in _finding(finding, room)]
+    if len(findings) > _FINDINGS_SHOWN:
+        first.append(Row([(f"{len(findings) - _FINDINGS_SHOWN:,} more repeats are flagged below.", "muted")]))
+    for action in audit.actions if findings else ():
+        first += _text([(f"next: {audit.next}  ", "bold"), (action, "")], room, 2)
+    names = 28 if room > 120 else 18
+    columns = [key if room > 120 else key[:3] for key in FORBIDS]
+    titles = " " * _EDGE + f"{'step':<{names + 4}}" + "".join(f"{column} " for column in columns) + " flags"
+    first += [*([BLANK] if first else []), heading(titles)]
+
+    def row(at: int) -> Row:
+        judged = audit.rows[at]
+        step = judged.step
+        line = [
+            (f"{'' if step.number is None else step.number:>3} ", "muted"),
+            *fit([(step_name(step), "")], names),
+        ]
+        for field, column in zip(judged.fields, columns, strict=True):
+            line.append((f"{MARKS[field.state][0]:^{len(column)}} ", MARKS[field.state][1]))
+        flags = ", ".join(flag.kind.replace("_", " ") for flag in judged.flags)
+        return Row([*line, (" " + flags, "origin" if "repeat" in flags else "warning")], [Pick(step.ref)])
+
+    places = {judged.step.ref: len(first) + at for at, judged in enumerate(audit.rows)}
+    note = "no action was repeated" if not findings else ""
+    start = 0 if audit.headline_finding or current is None else places.get(current, 0)
+    return Page("audit", ("audit", note), Rows(first, len(audit.rows), row), start, places)
+
+
+def _text(line: Line, room: int, indent: int) -> list[Row]:
+    return [Row(part) for part in wrap(line, room, indent, limit=6)]
+
+
+def _finding(finding: Finding, room: int) -> list[Row]:
+    rows = [
+        heading(
+            f"{step_title(finding.step)}, after {step_title(finding.earlier)}", finding.kind.replace("_", " ")
+        )
+    ]
+    for name, judgement in finding.judgements.items():
+        verdict = (f"{judgement.verdict.replace('_', ' '):<10}", _VERDICT_STYLES[judgement.verdict])
+        line = [
+            (f"{name} ", "bold"),
+            (f"{_HYPOTHESES[name]:<12}", "muted"),
+            verdict,
+            (judgement.deciding, ""),
+        ]
+        rows += _text(line, room, 25)
+    return rows
+
+
+def edge(state: State, at: int, span: SpanRef) -> Line:
+    """The table's gutter: a line from each result that the selected step consumed, and on to its consumers."""
+    detail, places = state.detail, state.page.places
+    here = places.get(detail.of) if detail.of else None
+    if here is None or not detail.edges:
+        return [(" " * _EDGE, "")]
+    top = places.get(detail.consumed[0].ref, here) if detail.consumed else here
+    bottom = places.get(detail.consumers[-1].ref, here) if detail.consumers else here
+    if not top <= at <= bottom:
+        return [(" " * _EDGE, "")]
+    corner = "╭" if at == top else "╰" if at == bottom else "├"
+    if at == here:
+        return [(corner + "● ", "carrier bold")]
+    if span not in detail.edges:
+        return [("│  ", "carrier")]
+    return [(corner + ("─ " if at < here else "› "), "carrier")]
+
+
+def strip(state: State, room: int) -> list[Line]:
+    """What the selected step consumed and what its gaps forbid."""
+    step, detail = state.step, state.detail
+    if not step or detail.of != step.ref or step.ref not in state.page.places:
+        return [[(" ✓ present   ~ partial   ? missing", "muted")], []]
+    edges = f"consumed {len(detail.consumed):,}, consumed by {len(detail.consumers):,}"
+    gaps = [
+        [(f"{field.key} {field.state}: ", "muted"), (f"forbids {forbidden(field)}", "warning")]
+        for field in detail.fields
+        if field.forbids
+    ]
+    line = joined([[(f" {step_title(step)}: ", "bold"), (edges, "")], *gaps], ("; ", "muted"))
+    return [*wrap(line, room - 1, 1, 2), []][:2]

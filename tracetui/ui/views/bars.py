@@ -1,0 +1,69 @@
+"""The last two lines: the search bar, which also carries messages, and the keys that matter now."""
+
+from itertools import groupby
+
+from tracetui.plain import counted
+from tracetui.ui import keys
+from tracetui.ui.line import Line, joined, spread, width, wrap
+from tracetui.ui.navigation import search
+from tracetui.ui.state import State
+from tracetui.ui.views.top import trouble
+
+_GAP = ("  ", "")
+
+
+def bar(state: State, room: int) -> list[Line]:
+    """One line, but for a message that needs more."""
+    if state.message:
+        return wrap([(" ", ""), state.message], room - 1, 1, 3)
+    typed, typing = search.text(state), state.search.typing
+    if not typed and not typing:
+        return [_idle(state)]
+    # The end of a long text is the part being typed.
+    line = [(" / ", "accent bold"), (typed[-max(room // 2, 1) :], "match bold"), (" " * typing, "badge")]
+    return [line if state.view == "runs" else [*line, _GAP, *_found(state)]]
+
+
+def _idle(state: State) -> Line:
+    feed = state.feed
+    if feed and feed.problem and state.answer:
+        return [(f" {feed.problem}", "warning")]
+    if feed and trouble(feed):
+        return [(f" {trouble(feed)}", "symptom")]
+    prompt = "filter the runs" if state.view == "runs" else "search for a value"
+    return [(" / ", "accent"), (prompt, "dead")]
+
+
+def _found(state: State) -> Line:
+    matches = state.search.matches
+    if not state.search.query.strip():
+        return [("type a value, such as an id or an amount", "dead")]
+    if matches.query != state.search.query.strip():
+        return [("searching…", "dead")]
+    count = counted(len(matches.span_ids), "span")
+    here = (
+        f"in {count}"
+        if matches.exact
+        else f"part of a text in {count}"
+        if matches.span_ids
+        else "not in this run"
+    )
+    completion = (
+        [("Tab ", "accent"), (matches.completion, "")] if state.search.typing and matches.completion else []
+    )
+    elsewhere = [(state.search.elsewhere, "muted")] if state.search.elsewhere else []
+    return joined([completion or [(here, "muted")], elsewhere], (" · ", "border"))
+
+
+def footer(state: State, room: int) -> Line:
+    hinted = [(key, str(word)) for key in keys.active(state) if (word := key.hint(state))]
+    entries = {
+        word: [(" ".join(keys.name(key.keys[0]) for key, _ in group), "accent bold"), (f" {word}", "muted")]
+        for word, group in groupby(hinted, lambda pair: pair[1])
+    }
+    right = joined([entries.pop(word) for word in ("help", "quit") if word in entries], _GAP)
+    # The ways out are the last to give way.
+    spare = [word for word in entries if word not in ("export", "return", "cancel")]
+    while spare and width(joined(entries.values(), _GAP)) + width(right) + 4 > room:
+        del entries[spare.pop()]
+    return spread([(" ", ""), *joined(entries.values(), _GAP)], [*right, (" ", "")], room)

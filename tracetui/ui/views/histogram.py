@@ -1,0 +1,31 @@
+"""Where a step's numbers lie among the same numbers in green runs."""
+
+from tracetui.fleet import Comparison
+from tracetui.provenance import spell
+from tracetui.ui.line import Line, wrap
+from tracetui.ui.rows import BLANK, Row, heading
+
+_BARS = " ▁▂▃▄▅▆▇█"
+_SHOWN = 4
+
+
+def rows(comparisons: list[Comparison], room: int) -> list[Row]:
+    if not comparisons:
+        return []
+    drawn = [BLANK, heading("against green runs", f"{max(found.runs for found in comparisons):,} of them")]
+    for found in sorted(comparisons, key=lambda found: not found.unusual)[:_SHOWN]:
+        style = "origin bold" if found.unusual else "bold"
+        verdict = f"unusually {found.unusual}" if found.unusual else "usual"
+        title = [(f" {found.field}: ", "muted"), (spell(found.value), style), (f"  {verdict}", style)]
+        drawn += map(Row, wrap(title, room, 3))
+        drawn += [Row(_bars(found, style)), Row([(" " * (3 + found.mark) + "▲", style)], heading=True)]
+    return drawn
+
+
+def _bars(found: Comparison, style: str) -> Line:
+    tallest = max(found.bins) or 1
+    line = [("   ", "")]
+    for at, count in enumerate(found.bins):
+        bar = _BARS[-(-count * (len(_BARS) - 1) // tallest)]
+        line.append((bar, style if at == found.mark else "accent") if count else ("·", "border"))
+    return [*line, (f" usual {spell(found.low)}–{spell(found.high)}", "muted")]

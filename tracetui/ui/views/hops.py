@@ -1,0 +1,90 @@
+"""The strip under the panes: why the hop, branch or span under the cursor is or is not on the chain."""
+
+from tracetui.provenance.answer import Hop
+from tracetui.ui.line import Line, fit, restyled, width, wrap
+from tracetui.ui.roles import LOOKS, branch_role, ref
+from tracetui.ui.state import State
+from tracetui.ui.views.words import place_title
+
+
+def strip(state: State, room: int, limit: int) -> list[Line]:
+    """As tall as the longest hop needs, so that the panes hold still along the chain."""
+    needed = [len(_wrapped(_hop(state, at), room, limit)) for at in range(min(len(state.path), 12))]
+    height = min(max([2, *needed]), limit)
+    lines = _wrapped(_explained(state), room, height)
+    return lines + [[]] * (height - len(lines))
+
+
+def whole_chain(state: State, room: int, limit: int) -> list[Line]:
+    """Every hop with its reason, where there is room, and a line for what is beside the chain."""
+    first = max(min(state.hop - limit // 2, len(state.path) - limit), 0)
+    shown = state.path[first : first + limit]
+    places = min(max(width([(place_title(hop), "")]) for hop in shown), 36)
+    values = min(max(width([(hop.value or "", "")]) for hop in shown), 24)
+    lines = []
+    for at, hop in enumerate(shown, first):
+        role = state.answer.roles.get(ref(hop)) if state.answer else None
+        look = role.look if role else LOOKS["carrier"]
+        line = [
+            (" ▶" if at == state.hop and (state.on_hop or state.on_branch) else "  ", "accent"),
+            (f"{look.glyph} ", look.style),
+            *fit([(place_title(hop), look.style)], places + 2),
+            *fit([(hop.value or "", f"{look.style} bold")], values + 2),
+            *fit([(_link(hop), "muted")], 13 + 10 * any(other.inferred for other in shown)),
+            (hop.why, "" if at == state.hop else "muted"),
+        ]
+        lines.append(restyled(fit(line, room), "cursor") if at == state.hop and state.on_hop else line)
+    fits = (
+        state.on_hop
+        and width(lines[state.hop - first]) <= room
+        and state.on_hop.why in _text(lines, state.hop - first)
+    )
+    below = _wrapped(_branches(state.on_hop) if state.on_hop and fits else _explained(state), room, 2)
+    return lines + below + [[]] * (2 - len(below))
+
+
+def _text(lines: list[Line], at: int) -> str:
+    return "".join(text for text, _ in lines[at])
+
+
+def _wrapped(line: Line, room: int, limit: int) -> list[Line]:
+    return wrap([(" ", ""), *line], room - 1, 1, limit)
+
+
+def _link(hop: Hop) -> str:
+    return hop.link + (", inferred" if hop.inferred else "")
+
+
+def _hop(state: State, at: int) -> Line:
+    hop = state.path[at]
+    link = (f"{_link(hop)}: ", "warning bold" if hop.inferred else "bold")
+    return [(f"hop {at + 1} of {len(state.path)}  ", "accent"), link, (hop.why, "")]
+
+
+def _branches(hop: Hop) -> Line:
+    dead = sum(branch.state == "ruled_out" for branch in hop.branches)
+    text = f"   Also looked at from here: {len(hop.branches)}, of which {dead} ruled out. ] shows each one."
+    return [(text, "muted")] if hop.branches else []
+
+
+def _explained(state: State) -> Line:
+    if state.on_hop:
+        return _hop(state, state.hop)
+    if branch := state.on_branch:
+        look = LOOKS[branch_role(branch.state)]
+        count = f"branch {(state.branch or 0) + 1} of {len(state.path[state.hop].branches)}  "
+        about = " ".join(filter(None, (place_title(branch), branch.value and f"({branch.value})")))
+        return [(count, "accent"), (f"{look.word}: ", "bold"), (f"{about}: {branch.reason}", "")]
+    if state.answer and (finding := state.answer.finding) and state.role:
+        verdicts = [f"{name} {j.verdict.replace('_', ' ')}" for name, j in finding.judgements.items()]
+        return [
+            (", ".join(verdicts) + ".", "bold"),
+            (" a shows the field that decides each, and what to do next.", ""),
+        ]
+    if role := state.role:
+        return [(f"{role.look.word or 'on the chain'}: ", "bold"), (role.why or role.look.meaning, "")]
+    if state.answer and state.answer.finding:
+        return [("o returns to the repeat; < and > follow what consumed what; w walks from here.", "muted")]
+    if state.path:
+        return [("This span is not on the chain. b returns to the chain; w walks from here.", "muted")]
+    return [(state.walk.upstream, "muted")] if state.walk else []

@@ -1,0 +1,101 @@
+"""Pages that list runs: all of them with their failures grouped by origin, or those that carry a value."""
+
+from collections.abc import Sequence
+
+from tracetui.fleet import Group
+from tracetui.model import RunSummary
+from tracetui.plain import counted, iso
+from tracetui.provenance.answer import Carrier
+from tracetui.ui.line import Line, fit, spread, wrap
+from tracetui.ui.rows import BLANK, Only, Pick, Question, Row, Rows, heading
+from tracetui.ui.state import Page
+from tracetui.ui.views.words import place_title
+
+_STATUS = {"failed": ("✗", "symptom"), "ok": ("✓", "ok"), "running": ("↻", "accent")}
+
+
+def _run(summary: RunSummary, about: Line, room: int) -> Line:
+    glyph, style = _STATUS[summary.status]
+    trace_id = summary.trace_id if len(summary.trace_id) <= 16 else summary.trace_id[:8]
+    when = (
+        ""
+        if summary.start is None
+        else iso(summary.start)[5 if room > 100 else 11 : 19].replace("T", " ") + "  "
+    )
+    line = [(f"{glyph} ", style), (f"{trace_id:<8}  ", ""), (when, "muted")]
+    label = [(summary.label or summary.name, "")]
+    line += [*fit(label, room // 5), ("  ", ""), *about] if about else label
+    return spread(line, [(f"  {counted(summary.spans, 'span'):>9}" if room > 100 else "", "muted")], room)
+
+
+def run_list(
+    summaries: Sequence[RunSummary], groups: Sequence[Group], only: str, text: str, current: str, room: int
+) -> Page:
+    """`summaries` are newest first. `only` is a group's label, and `text` is what the user typed."""
+    labels = {trace_id: group.label for group in groups for trace_id in group.trace_ids}
+    failed = sum(summary.status == "failed" for summary in summaries)
+    shown = [s for s in summaries if labels.get(s.trace_id) == only] if only else summaries
+    if wanted := text.lower().strip():
+        shown = [s for s in shown if wanted in _words(s, labels.get(s.trace_id, "")).lower()]
+    first = _groups(groups, only, failed, len(labels), room) if failed > 1 and not wanted else []
+    if not shown:
+        first.append(
+            Row([("No run matches. Esc clears the filter." if summaries else "No runs yet.", "muted")])
+        )
+
+    def row(at: int) -> Row:
+        summary = shown[at]
+        error = [(summary.error or labels.get(summary.trace_id, "failed"), "symptom")]
+        line = _run(summary, error if summary.status == "failed" else [], room)
+        return Row(line, [Pick(Question(summary.trace_id))])
+
+    here = next((at for at, summary in enumerate(shown) if summary.trace_id == current), 0)
+    count = f"{len(shown):,} of {len(summaries):,}" if len(shown) < len(summaries) else f"{len(shown):,}"
+    start = 0 if first else here
+    return Page("runs", ("runs", f"{count}, newest first"), Rows(first, len(shown), row), start)
+
+
+def _words(summary: RunSummary, group: str) -> str:
+    return f"{summary.trace_id} {summary.name} {summary.label} {summary.status} {summary.error or ''} {group}"
+
+
+def _groups(groups: Sequence[Group], only: str, failed: int, walked: int, room: int) -> list[Row]:
+    rows = [heading("failures by origin", f"walked {walked:,} of {failed:,}…" if walked < failed else "")]
+    for group in (group for group in groups if only in ("", group.label)):
+        count = len(group.trace_ids)
+        share = [
+            ("━" * max(round(10 * count / failed), 1), "origin" if group.verdict == "traced" else "warning")
+        ]
+        line = [
+            (f"{count:>{len(str(failed)) + 1},} of {failed:,} ", "bold"),
+            *fit(share, 11),
+            (group.label, ""),
+        ]
+        rows.append(
+            Row(spread(line, [(" Esc shows all" if only else "", "muted")], room), [Pick(Only(group.label))])
+        )
+    return [*rows, BLANK]
+
+
+def carrying(value: str, found: Sequence[tuple[RunSummary, Carrier, int]], done: bool, room: int) -> Page:
+    """Each run comes with the span where the value first shows, and how many spans carry it."""
+    green = sum(summary.status == "ok" for summary, _, _ in found)
+    if not value:
+        text = "There is no value to look for. Press / and type one."
+    elif not found:
+        text = f"No run carries {value}." if done else "Searching every run…"
+    else:
+        text = f"{counted(len(found), 'run')}{'' if done else ' so far'}, of which {green:,} did not fail."
+    first = [Row(line, heading=True) for line in wrap([(text, "muted")], room, limit=2)]
+
+    def row(at: int) -> Row:
+        summary, carrier, count = found[at]
+        verb = "entered at" if carrier.role == "entered" else "passed on by"
+        about = [
+            (f"{verb} ", "muted"),
+            (place_title(carrier), "carrier"),
+            (f", {counted(count, 'span')}", "muted"),
+        ]
+        return Row(_run(summary, about, room), [Pick(Question(summary.trace_id, None, value))])
+
+    return Page("found", ("runs that carry", value), Rows(first, len(found), row))
