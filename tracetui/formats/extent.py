@@ -1,7 +1,6 @@
 """Where one JSON value ends, in bytes that may hold more, less, or something else."""
 
 import re
-from functools import cache
 
 import msgspec
 
@@ -10,6 +9,9 @@ BROKEN = -2
 
 _skip = msgspec.json.Decoder(msgspec.Raw).decode
 _TRAILING = "trailing characters (byte "
+_OPEN_STRING = rb'"(?:[^"\\\n]++|\\.)*+'
+_BETWEEN_BRACKETS = rb'(?:[\s,:\d.eE+-]++|%b"|true|false|null|NaN|Infinity)*+' % _OPEN_STRING
+_CUT_TOKEN = rb"(?:%b\\?|[A-Za-z]{1,7})?\Z" % _OPEN_STRING
 
 
 def value_end(data: bytes, start: int) -> int:
@@ -30,16 +32,9 @@ def value_end(data: bytes, start: int) -> int:
     return _scan(data, start)
 
 
-@cache
-def _patterns() -> tuple[re.Pattern[bytes], re.Pattern[bytes]]:
-    string = rb'"(?:[^"\\\n]++|\\.)*+'
-    between_brackets = rb'(?:[\s,:\d.eE+-]++|%b"|true|false|null|NaN|Infinity)*+' % string
-    return re.compile(between_brackets), re.compile(rb"(?:%b\\?|[A-Za-z]{1,7})?\Z" % string)
-
-
 def _scan(data: bytes, at: int) -> int:
     """Count brackets, which works for NaN and lone surrogates too."""
-    between_brackets, cut_token = _patterns()
+    skip = re.compile(_BETWEEN_BRACKETS).match
     depth = 0
     while True:
         bracket = data[at : at + 1]
@@ -52,7 +47,7 @@ def _scan(data: bytes, at: int) -> int:
             if not depth:
                 return at + 1
         else:
-            return UNFINISHED if cut_token.match(data, at) else BROKEN
-        skipped = between_brackets.match(data, at + 1)
+            return UNFINISHED if re.compile(_CUT_TOKEN).match(data, at) else BROKEN
+        skipped = skip(data, at + 1)
         assert skipped
         at = skipped.end()

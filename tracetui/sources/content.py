@@ -132,7 +132,7 @@ class _Unpacker:
                     f"{UNPACKED_LIMIT >> 30} GB, which is the limit; if you trust it, unpack it first"
                 )
         self.plain.grow()
-        self.plain.retired = self._raw.retired
+        self.plain.retired, self.plain.in_folder = self._raw.retired, self._raw.in_folder
         if ended and not self.behind:
             self.plain.fault = "the compressed data is cut short" if self._frame else self._raw.fault
             self.plain.final = True

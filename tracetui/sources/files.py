@@ -4,21 +4,21 @@ An open file is followed by its descriptor, whatever becomes of its name. A file
 told by its content: the rescue of one that was truncated, a copy of one that is open, or new.
 """
 
-import errno
 import os
 import threading
 import time
+from collections import deque
 from collections.abc import Sequence
+from functools import cache
 
 from tracetui.model import TraceError
-from tracetui.sources import listing
+from tracetui.sources import copies, listing
 from tracetui.sources.content import Feed, NotText
 from tracetui.sources.segment import Mark, Segment, version_of
 from tracetui.sources.source import Shared, Source
 
 Inode = tuple[int, int]
-_CLOCK_SLACK = 2.0
-"""File times are coarser than the clock: seconds, on some file systems."""
+_SLOW_LISTING = 0.02
 
 
 class Files(Source):
@@ -26,45 +26,58 @@ class Files(Source):
 
     def __init__(self, shared: Shared, marks: Sequence[Mark]) -> None:
         super().__init__(shared)
-        self.named: list[str] = []
+        self.named: dict[str, Feed | None] = {}
+        """Each name that was given, and the file that is at it."""
         self.folders: list[str] = []
         self.subfolders: list[str] = []
-        self._marks = marks
+        self._stopped_at = min((mark.time for mark in marks), default=float("inf"))
+        self._names_at_launch = cache(listing.names_in)
         self._open: dict[Inode, Feed] = {}
-        self._at: dict[str, Feed] = {}
         self._passed: dict[Inode, tuple[int, int]] = {}
         """Files that were looked at and left out, until they change."""
-        self._dropped: list[Segment] = []
+        self._dropped: deque[Segment] = deque(maxlen=64)
+        """Closed files, whose compressed copies may yet appear."""
+        self._next_listing = 0.0
         self._pid = os.getpid()
         self._lock = threading.RLock()
 
     def add(self, path: str) -> None:
-        with self._lock:
-            if os.path.isdir(path):
-                self.folders.append(path)
-                self._list_folders(late=False)
-                return
-            self.named.append(path)
-            if self.shared.follow:
-                self._take_history(path)
-            try:
-                self._take(path, os.stat(path), late=False)
-            except FileNotFoundError:
-                if not self.shared.follow:
-                    raise TraceError(f"{path}: no such file or folder") from None
+        if os.path.isdir(path):
+            self.folders.append(path)
+            self._list_folder(path, late=False)
+            return
+        self.named[path] = None
+        if self.shared.follow:
+            self._take_history(path)
+        try:
+            self.named[path] = self._take(path, os.stat(path), late=False)
+        except FileNotFoundError:
+            if not self.shared.follow:
+                raise TraceError(f"{path}: no such file or folder") from None
 
     def add_open(self, name: str, fd: int) -> None:
-        self._keep(self._feed(name, fd))
+        self._keep(copies.open_feed(name, fd, final=not self.shared.follow))
 
     def refresh(self) -> None:
         with self._lock:
             whole = [feed for feed in self.feeds if not feed.raw.gone]
             super().refresh()
-            truncated = [feed for feed in whole if feed.raw.gone]
-            for feed in truncated:
-                self._forget(feed)
+            for feed in whole:
+                if feed.raw.gone:
+                    self._rescue(feed)
             if self.shared.follow:
-                self._find_new_files(truncated)
+                missing = [path for path in self.named if not self._follow_name(path)]
+                self.trouble = f"waiting for {missing[0]}" if missing else ""
+                self._follow_folders()
+
+    def drop(self, segment: Segment) -> None:
+        with self._lock:
+            for feed in self.feeds:
+                if feed.text is segment:
+                    self._pass_over(os.fstat(feed.raw.fd))
+                    self._forget(feed)
+                    self._dropped.append(segment)
+            super().drop(segment)
 
     def _recover(self) -> None:
         # A forked worker shares our descriptors, but may not take a lock that it inherited.
@@ -72,57 +85,55 @@ class Files(Source):
             self.refresh()
             self.shared.wake()
 
-    def _find_new_files(self, truncated: list[Feed]) -> None:
-        for feed in truncated:
-            self._rescue(feed)
-        missing = [path for path in self.named if not self._follow_name(path)]
-        self.trouble = f"waiting for {missing[0]}" if missing else ""
-        self._list_folders(late=True)
-
     def _follow_name(self, path: str) -> bool:
         """Open whatever is now at this name. False if nothing is."""
-        found = listing.oldest_first([path])
-        current = self._at.get(path)
+        found, current = listing.oldest_first([path]), self.named[path]
         if current and found and self._open.get(_inode(found[0][1])) is current:
             return True
-        if current:
-            del self._at[path]
-            if not current.raw.gone:
-                current.raw.retired = True
-                change = "was replaced; following the new file" if found else "was moved or deleted"
-                self.shared.notices.append(f"{path} {change}")
+        if current and not current.raw.retired:
+            current.raw.retired = True
+            change = "was replaced; following the new file" if found else "was moved or deleted"
+            self.shared.notices.append(f"{path} {change}")
         # It may have been rotated more than once since the last look.
-        for other, status in self._rotations(path):
-            self._take_later(other, status)
-        if found:
-            self._take_later(*found[0])
+        for other, status in listing.rotations(path):
+            self._take_rotated(other, status)
+        self.named[path] = self._try(*found[0]) if found else None
+        if feed := self.named[path]:
+            feed.raw.retired = False
         return bool(found)
-
-    def _rotations(self, path: str) -> list[tuple[str, os.stat_result]]:
-        beside = listing.siblings(path)
-        return listing.oldest_first([other for other in beside if listing.is_rotation_of(path, other)])
 
     def _take_history(self, path: str) -> None:
         """Open the rotated files that an earlier process had not finished, and pass over the older ones."""
-        since = min((mark.time for mark in self._marks), default=time.time() + 2 * _CLOCK_SLACK)
-        for other, status in self._rotations(path):
-            if status.st_mtime >= since - _CLOCK_SLACK:
-                self._take_later(other, status)
+        for other, status in listing.rotations(path, self._names_at_launch):
+            if status.st_mtime >= self._stopped_at - listing.CLOCK_SLACK:
+                self._take_rotated(other, status)
             else:
-                self._passed[_inode(status)] = version_of(status)
+                self._pass_over(status)
 
-    def _list_folders(self, late: bool) -> None:
-        tree = [entry for folder in self.folders for entry in listing.folders_under(folder)]
-        self.subfolders = [folder for folder, _ in tree]
-        present = set()
-        for path, status in listing.oldest_first([path for _, paths in tree for path in paths]):
-            present.add(self._open.get(_inode(status)) if _inode(status) in self._open else None)
-            present.add(self._take_later(path, status, late=late, in_folder=True))
+    def _take_rotated(self, path: str, status: os.stat_result) -> None:
+        if _inode(status) not in self._open and (feed := self._try(path, status)):
+            feed.raw.retired = True
+
+    def _follow_folders(self) -> None:
+        began = time.monotonic()
+        if not self.folders or began < self._next_listing:
+            return
+        self.subfolders = []
+        present = {feed for folder in self.folders for feed in self._list_folder(folder, late=True)}
         for feed in self.feeds:
-            if feed.raw.in_folder and late and feed not in present:
+            if feed.raw.in_folder and feed not in present:
                 feed.raw.retired = True
+        # Every write wakes us, and a huge folder must not be listed for each.
+        cost = time.monotonic() - began
+        self._next_listing = began + 5 * cost if cost > _SLOW_LISTING and len(present) > 100 else 0.0
 
-    def _take_later(
+    def _list_folder(self, top: str, late: bool) -> list[Feed | None]:
+        tree = list(listing.folders_under(top))
+        self.subfolders += [folder for folder, _ in tree]
+        files = listing.oldest_first([path for _, paths in tree for path in paths])
+        return [self._try(path, status, late, in_folder=True) for path, status in files]
+
+    def _try(
         self, path: str, status: os.stat_result, late: bool = True, in_folder: bool = False
     ) -> Feed | None:
         """As `_take`, for a file whose being unreadable does not stop the rest."""
@@ -131,34 +142,22 @@ class Files(Source):
         except FileNotFoundError:
             return None
         except TraceError as error:
-            self._passed[_inode(status)] = version_of(status)
-            if not (in_folder and isinstance(error, NotText)):
+            self._pass_over(status)
+            if not (in_folder and isinstance(error, NotText)) and str(error) not in self.shared.notices:
                 self.shared.notices.append(str(error))
             return None
 
     def _take(self, path: str, status: os.stat_result, late: bool, in_folder: bool = False) -> Feed | None:
         inode = _inode(status)
-        if inode not in self._open and self._passed.get(inode) != version_of(status):
-            feed = self._feed(path, _open(path))
-            feed.raw.in_folder = in_folder
-            if late and (not feed.text or self._continues_or_repeats(feed)):
-                self._passed[inode] = version_of(status)
-                feed.close()
-            else:
-                feed.raw.retired = late and not in_folder and path not in self.named
-                self._keep(feed)
-        if inode in self._open and not in_folder and path in self.named:
-            self._at[path] = self._open[inode]
-        return self._open.get(inode)
-
-    def _feed(self, name: str, fd: int) -> Feed:
-        feed = Feed(Segment(name, fd))
-        feed.raw.final = not self.shared.follow
-        try:
-            feed.advance()
-        except TraceError:
+        if inode in self._open or (late and self._passed.get(inode) == version_of(status)):
+            return self._open.get(inode)
+        feed = copies.open_feed(path, final=not self.shared.follow)
+        feed.raw.in_folder = in_folder
+        if late and (not feed.text or self._is_known(feed)):
+            self._pass_over(status)
             feed.close()
-            raise
+            return self._open.get(inode)
+        self._keep(feed)
         return feed
 
     def _keep(self, feed: Feed) -> None:
@@ -166,107 +165,55 @@ class Files(Source):
         self._open[_inode(os.fstat(feed.raw.fd))] = feed
         self.feeds.append(feed)
         if feed.text:
-            feed.text.in_folder = feed.raw.in_folder
             self.shared.segments.append(feed.text)
+
+    def _pass_over(self, status: os.stat_result) -> None:
+        self._passed[_inode(status)] = version_of(status)
 
     def _forget(self, feed: Feed) -> None:
         self._open = {inode: other for inode, other in self._open.items() if other is not feed}
 
-    def _continues_or_repeats(self, feed: Feed) -> bool:
-        """Whether a file that has just appeared is one we have, as after a copy, gzip or `rsync`."""
-        assert feed.text
+    def _is_known(self, feed: Feed) -> bool:
+        """Whether a file that has just appeared is one that we have, as after a copy, gzip or rsync."""
         new = feed.text
-        for old in [*(other.text for other in self.feeds), *self._dropped]:
-            if old is None or not _start_alike(old, new):
+        assert new
+        for owner in self.feeds:
+            old = owner.text
+            if not old or old.gone or not copies.starts_like(feed, old):
                 continue
-            _unpack_all(feed)
-            if old.gone:
-                if old in self._dropped and new.size == old.size and old.ends_as(new):
-                    return True
-            elif new.size <= old.size and new.ends_as(old):
+            # The copy may be of more than we had seen when this refresh began.
+            owner.advance()
+            if new.size <= old.size and new.ends_as(old):
                 return True
-            elif not old.spooled and not os.fstat(old.fd).st_nlink and old.ends_as(new):
-                self._move(old, feed)
+            if not old.spooled and not os.fstat(old.fd).st_nlink and old.ends_as(new):
+                self._move(owner, feed)
                 return True
-        return False
+        return any(copies.starts_like(feed, old) and old.ends_as(new) for old in self._dropped)
 
-    def _rescue(self, truncated: Feed) -> None:
+    def _rescue(self, feed: Feed) -> None:
         """After copy-and-truncate, go on in the copy: it also holds what was written since the last look."""
-        old, name = truncated.raw, truncated.raw.name
-        for path, status in reversed(listing.oldest_first(listing.siblings(os.path.realpath(name)))):
-            if _inode(status) in self._open or not old.head or truncated.text is not old:
-                continue
-            try:
-                copy = self._feed(path, _open(path))
-            except (TraceError, FileNotFoundError):
-                continue
-            if copy.text and _start_alike(old, copy.text):
-                _unpack_all(copy)
-                # A copy is shorter than what we saw if a record came between the copying and the truncation.
-                if copy.text.size < old.size or old.ends_as(copy.text):
-                    self._move(old, copy)
-                    copy.close()
-                    self.shared.notices.append(f"{name} was copied to {path} and truncated; following both")
-                    return
-            copy.close()
-        if old.size:
-            self.shared.notices.append(f"{name} was truncated or overwritten; following it from its start")
-        self.feeds.remove(truncated)
-        self.feeds.append(truncated)
-
-    def _move(self, old: Segment, copy: Feed) -> None:
-        assert copy.text
-        feed = next(feed for feed in self.feeds if feed.text is old)
         self._forget(feed)
-        old.move_to(copy.text)
+        name = feed.raw.name
+        beside = listing.oldest_first(listing.siblings(os.path.realpath(name)))
+        unopened = [(path, status) for path, status in beside if _inode(status) not in self._open]
+        if copy := feed.text is feed.raw and copies.copy_of(feed.raw, unopened):
+            self._move(feed, copy)
+            copy.close()
+            self.shared.notices.append(f"{name} was copied to {copy.raw.name} and truncated; following both")
+        else:
+            self.shared.notices.append(f"{name} was truncated or overwritten; following it from its start")
+
+    def _move(self, feed: Feed, copy: Feed) -> None:
+        assert copy.text
+        self._forget(feed)
+        feed.raw.move_to(copy.text)
+        feed.raw.retired = copy.raw.name != feed.raw.name
         status = os.fstat(copy.raw.fd)
         if copy.text is copy.raw:
             self._open[_inode(status)] = feed
-            old.retired = copy.raw.name not in self.named
         else:
-            self._passed[_inode(status)] = version_of(status)
-
-    def drop(self, segment: Segment) -> None:
-        with self._lock:
-            for feed in [feed for feed in self.feeds if feed.text is segment]:
-                status = os.fstat(feed.raw.fd)
-                self._passed[_inode(status)] = version_of(status)
-                self._forget(feed)
-                # Its compressed copy may yet appear.
-                self._dropped = [*self._dropped[-63:], segment]
-            super().drop(segment)
+            self._pass_over(status)
 
 
 def _inode(status: os.stat_result) -> Inode:
     return status.st_dev, status.st_ino
-
-
-def _start_alike(one: Segment, other: Segment) -> bool:
-    return one.head.startswith(other.head) or other.head.startswith(one.head)
-
-
-def _unpack_all(feed: Feed) -> None:
-    while feed.busy:
-        feed.advance()
-
-
-def _open(path: str) -> int:
-    try:
-        return os.open(path, os.O_RDONLY | os.O_NONBLOCK)
-    except FileNotFoundError:
-        raise
-    except OSError as error:
-        if error.errno == errno.EMFILE and _allow_more_open_files():
-            return _open(path)
-        raise TraceError(f"{path}: {error.strerror}") from None
-
-
-def _allow_more_open_files() -> bool:
-    import resource
-
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    try:
-        resource.setrlimit(resource.RLIMIT_NOFILE, (soft * 2 if hard < 0 else min(soft * 2, hard), hard))
-    except (ValueError, OSError):
-        return False
-    return soft != hard

@@ -2,8 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterator
+import stat
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
 
+CLOCK_SLACK = 2.0
+"""File times are coarser than the clock: seconds, on some file systems."""
 _NEVER_TRACES = ("node_modules", "site-packages", "__pycache__")
 
 
@@ -24,27 +28,38 @@ def is_rotation_of(path: str, other: str) -> bool:
 
     `traces-2.jsonl` is not: that is more likely another worker's file.
     """
-    start, extension = map(re.escape, os.path.splitext(os.path.basename(path)))
-    after = rf"{extension}[._-](\d[\dT:._-]*|old)"
-    within = rf"(\.\d+|[._-]\d{{4}}-?\d\d[\dT:._-]*(-size|-time)?){extension}"
-    return bool(re.fullmatch(rf"{start}({after}|{within})(\.gz|\.zst)?", os.path.basename(other)))
+    name, other_name = os.path.basename(path), re.sub(r"\.(gz|zst)$", "", os.path.basename(other))
+    start, extension = os.path.splitext(name)
+    if other_name.startswith(name):
+        return bool(re.fullmatch(r"[._-](\d[\dT:._-]*|old)", other_name[len(name) :]))
+    middle = other_name.removeprefix(start).removesuffix(extension)
+    stamp = r"\.\d+|[._-]\d{4}-?\d\d[\dT:._-]*(-size|-time)?"
+    return other_name == start + middle + extension and bool(re.fullmatch(stamp, middle))
 
 
-def siblings(path: str) -> list[str]:
-    """The files beside this one that could be an earlier copy of it."""
-    folder, own = os.path.split(path)
+def names_in(folder: str) -> list[str]:
     try:
-        names = os.listdir(folder or ".")
+        return sorted(os.listdir(folder or "."))
     except OSError:
         return []
-    start = stem(path)
-    return [os.path.join(folder, name) for name in names if name.startswith(start) and name != own]
+
+
+def siblings(path: str, list_folder: Callable[[str], list[str]] = names_in) -> list[str]:
+    """The files beside this one that could be an earlier copy of it."""
+    folder, own = os.path.split(path)
+    names, start = list_folder(folder), stem(path)
+    alike = names[bisect_left(names, start) : bisect_left(names, start + "\U0010ffff")]
+    return [os.path.join(folder, name) for name in alike if name != own]
+
+
+def rotations(
+    path: str, list_folder: Callable[[str], list[str]] = names_in
+) -> list[tuple[str, os.stat_result]]:
+    return oldest_first([other for other in siblings(path, list_folder) if is_rotation_of(path, other)])
 
 
 def oldest_first(paths: list[str]) -> list[tuple[str, os.stat_result]]:
     """The regular files among these. Rotated files keep their times, so this is the order of writing."""
-    import stat
-
     found = []
     for path in paths:
         try:

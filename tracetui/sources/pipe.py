@@ -34,9 +34,11 @@ class Pipe(Source):
         super().refresh()
 
     def _copy(self) -> None:
-        size = 0
+        size, ready = 0, select.poll()
+        for fd in (self._fd, self._stopped):
+            ready.register(fd, select.POLLIN)
         try:
-            while self._stopped not in select.select([self._fd, self._stopped], [], [])[0]:
+            while self._stopped not in dict(ready.poll()):
                 data = os.read(self._fd, 1 << 20)
                 if not data:
                     break

@@ -52,6 +52,11 @@ class Segment:
         self._lines_before = [0]
         self._released = 0
 
+    @property
+    def modified(self) -> float:
+        """When the bytes that were last seen were written."""
+        return self._seen[0][1] / 1e9 if self._seen else 0.0
+
     def read(self, offset: int, length: int) -> bytes:
         length = max(0, min(length, self.size - offset))
         data = self._read_unchanged(offset, length)
