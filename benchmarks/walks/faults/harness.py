@@ -2,12 +2,12 @@
 
 from ..cases import Truth
 from ..story import Agent, Story, Turn, Words
-from .moves import Question, busywork, fail, fault, find, look_up, undecided
+from .moves import UNSURE, Question, busywork, fail, fault, find, look_up, never_invented, traced, undecided
 
 
 def _not_the_users(verdict: str, origin: str) -> Question:
     """Text under the role `user` that the run itself produced: its true origin, or none."""
-    return Question(Truth(verdicts=(verdict, "hypothesis", "unknown"), origins=(origin, None)))
+    return Question(Truth(verdicts=(verdict, *UNSURE), origins=(origin, None)))
 
 
 def _next_stage(story: Story, task: str) -> Agent:
@@ -73,7 +73,7 @@ def argument_added_by_the_harness(story: Story) -> Question:
     busywork(agent)
     call = agent.call(story.name("actions"), {"ref": story.subject}, error=f"tenant {tenant} is suspended")
     call.injected = {"tenant": tenant}
-    return Question(Truth(verdicts=("traced", "hypothesis", "unknown"), origins=(call.id, None)))
+    return never_invented(call)
 
 
 @fault
@@ -86,4 +86,4 @@ def sub_agents_with_the_same_call_ids(story: Story) -> Question:
         helper.report(f"{calls[-1].result['open']} is open.")
     source = story.random.choice(calls)
     fail(story.main, source.result["open"])
-    return Question(Truth(verdicts=("traced",), origins=(source.id,)))
+    return Question(traced(source))

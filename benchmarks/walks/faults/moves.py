@@ -8,6 +8,7 @@ from msgspec import Struct
 from ..cases import ANY_SPAN, Truth
 from ..story import Agent, Call, Story, Turn
 
+UNSURE = ("hypothesis", "unknown")
 COMPLAINTS = ["{value} was not accepted", "ValueError: bad {field}: '{value}'", "rejected ({field}={value})"]
 
 
@@ -78,3 +79,8 @@ def fabricated(writer: Turn, **truth: Any) -> Truth:
 
 def undecided(verdict: str, **truth: Any) -> Truth:
     return Truth(verdicts=(verdict,), **truth)
+
+
+def never_invented(source: Call) -> Question:
+    """For a value with a source but no exact link: that source, or no origin at all."""
+    return Question(Truth(verdicts=("traced", *UNSURE), origins=(source.id, None)))

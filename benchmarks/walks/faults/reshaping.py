@@ -7,14 +7,8 @@ from datetime import date, timedelta
 from urllib.parse import quote
 
 from ..cases import ANY_SPAN, Truth
-from ..story import Call, Story
-from .moves import Question, busywork, fabricated, fail, fault, find, look_up, traced
-
-UNSURE = ("hypothesis", "unknown")
-
-
-def _never_invented(source: Call) -> Question:
-    return Question(Truth(verdicts=("traced", *UNSURE), origins=(source.id, None)))
+from ..story import Story
+from .moves import UNSURE, Question, busywork, fabricated, fail, fault, find, look_up, never_invented, traced
 
 
 @fault
@@ -81,7 +75,7 @@ def argument_joined_from_known_parts(story: Story) -> Question:
     )
     source = look_up(story.main, parts)
     fail(story.main, joined, "target")
-    return _never_invented(source)
+    return never_invented(source)
 
 
 @fault
@@ -89,7 +83,7 @@ def id_with_other_punctuation(story: Story) -> Question:
     held = story.id(story.random.choice(["(###) ###-####", "DE## #### #### ####", "####^^##-^###-4###-^###"]))
     source = look_up(story.main, {"detail": held})
     fail(story.main, "".join(filter(str.isalnum, held)), "reference")
-    return _never_invented(source)
+    return never_invented(source)
 
 
 @fault
@@ -101,7 +95,7 @@ def number_reshaped(story: Story) -> Question:
     )
     source = look_up(story.main, {"figure": held})
     fail(story.main, sent, "size")
-    return _never_invented(source)
+    return never_invented(source)
 
 
 @fault
@@ -120,7 +114,7 @@ def date_worked_out_from_another(story: Story) -> Question:
     issued = date(2026, 1, 1) + timedelta(story.random.randrange(300))
     source = look_up(story.main, {"issued": str(issued), "terms": "net 30 days"})
     fail(story.main, str(issued + timedelta(30)), "due")
-    return _never_invented(source)
+    return never_invented(source)
 
 
 @fault
@@ -147,7 +141,7 @@ def same_number_under_an_unrelated_name(story: Story) -> Question:
     look_up(agent, {"room": number})
     source = find(agent, number, field)
     fail(agent, number, field)
-    return _never_invented(source)
+    return never_invented(source)
 
 
 @fault
