@@ -9,8 +9,9 @@ from tracetui.contract.answer import FORBIDS, Field, Key
 from tracetui.contract.deltas import read_delta
 from tracetui.contract.edges import edges_of
 from tracetui.contract.quoting import called, quoted
-from tracetui.model import Cut, Run, Step
-from tracetui.payloads import redacted, strings
+from tracetui.conventions.gaps import hole
+from tracetui.model import Run, Step
+from tracetui.payloads import redacted
 from tracetui.plain import counted
 
 PINS = {
@@ -35,7 +36,7 @@ def contracted(step: Step) -> bool:
 
 
 def is_whole(payload: Any) -> bool:
-    return payload is not UNSET and not any(type(text) is Cut or redacted(text) for text in strings(payload))
+    return hole(payload) is None
 
 
 def whole_arguments(step: Step) -> bool:
@@ -64,11 +65,8 @@ def hash_of(recorded: Any) -> str:
 
 
 def pins_of(step: Step) -> dict[str, Any]:
-    """The pins on record for a step: its own, else those of the call that asked for it, else its run's."""
+    """The pins on record for a step: its own, else those of the call that asked for it."""
     holders = [step, step.asker] if step.asker and step.asked != "order" else [step]
-    parent = step.parent
-    if parent and parent.kind == "agent" and parent.convention == "native":
-        holders.append(parent)
     found = ((pin, getattr(holder.facts, pin)) for pin in PINS for holder in reversed(holders))
     return {pin: value for pin, value in found if value is not UNSET}
 

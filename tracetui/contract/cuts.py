@@ -7,9 +7,10 @@ from typing import Any, Literal
 from msgspec import UNSET
 
 from tracetui.assembly.sameness import fingerprint
-from tracetui.contract.edges import Reading
 from tracetui.contract.coverage import is_whole
-from tracetui.model import Part, Step
+from tracetui.contract.edges import Reading
+from tracetui.conventions.gaps import with_cuts
+from tracetui.model import Cut, Part, Step
 from tracetui.payloads import error_in, leaves, redacted, strings
 
 Arrival = Literal["whole", "cut", "different", "unrecorded"]
@@ -35,16 +36,32 @@ def arrival(tool: Step, given: Part, reading: Reading) -> Arrival:
         return "whole" if sound and is_whole(got) and not marked else "unrecorded"
     if not is_whole(own) or any(gap.field == "result" for gap in tool.gaps):
         return "unrecorded"
+    how = compare(got, own)
+    return "unrecorded" if how == "cut" and _recorder_may_have_cut(tool, reading) else how
+
+
+def compare(got: Any, own: Any) -> Arrival:
+    """Whether `got` holds all of the opened result `own`, in any spelling or wrapping, or only a part."""
     if _contains(got, own):
         return "whole"
     if _is_part_of(got, own):
-        # Where the recorder cut the message list, a short result may be its doing.
-        return "unrecorded" if _recorder_cut(reading) else "cut"
+        return "cut"
+    if type(got) is str and isinstance(own, dict | list):  # a template that was filled in with every value
+        words = f" {_spaced(got)} "
+        if all(f" {_spaced(str(leaf))} " in words for _, leaf in leaves(own)):
+            return "whole"
     return "different"
 
 
-def _recorder_cut(reading: Reading) -> bool:
-    return bool(reading.holes)
+def _spaced(text: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", text.lower()))
+
+
+def _recorder_may_have_cut(tool: Step, reading: Reading) -> bool:
+    """A limit on the length of attributes would have cut the tool's own copy too, unless that is shorter."""
+    limits = [len(text) for text in with_cuts(reading.reader.span.attributes).values() if type(text) is Cut]
+    longest = max((len(text) for text in tool.span.attributes.values() if type(text) is str), default=0)
+    return bool(reading.holes) or any(longest <= limit for limit in limits)
 
 
 def letters(payload: Any) -> str:

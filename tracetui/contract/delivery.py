@@ -5,9 +5,9 @@ import re
 from msgspec import UNSET
 
 from tracetui.contract.answer import Judgement, Key, Kind, unknown
+from tracetui.contract.coverage import hash_of, observation, observed
 from tracetui.contract.cuts import arrival, in_prose, letters
 from tracetui.contract.edges import Edges, Reading
-from tracetui.contract.coverage import hash_of, observation, observed
 from tracetui.contract.quoting import called, quoted, ranges
 from tracetui.model import Part, Step
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from tracetui.assembly import seen
 from tracetui.contract.answer import members
+from tracetui.conventions.gaps import gaps_in
 from tracetui.model import Context, Part, Run, Step
 
 
@@ -22,8 +23,8 @@ class Reading(Struct):
     """Each of those results as the context holds it. Shared with later readings, so it may hold more."""
     strays: list[Part]
     """Results that no step on record is known to have produced."""
-    unread: str = ""
-    """Messages that the model saw and the record does not hold, such as history that the provider keeps."""
+    harmless: frozenset[str] = frozenset()
+    """The context's gaps that are inside a part, such as an image, and so cannot hide a whole result."""
 
     @property
     def listed(self) -> bool:
@@ -37,8 +38,8 @@ class Reading(Struct):
     @property
     def holes(self) -> list[str]:
         """Why a result may have been there though none is on record. A list of ids has no such holes."""
-        holes = (*(gap.what for gap in self.context.gaps), self.unread)
-        return [] if self.listed else list(filter(None, holes))
+        gaps = () if self.listed else self.context.gaps
+        return [gap.what for gap in gaps if gap.what not in self.harmless]
 
 
 class Edges:
@@ -88,7 +89,7 @@ class Edges:
         latest = self._latest
         added = _added(latest.context, context) if latest else None
         if latest and added:
-            reading = Reading(reader, context, latest.inputs, latest.given, latest.strays, latest.unread)
+            reading = Reading(reader, context, latest.inputs, latest.given, latest.strays, latest.harmless)
             pairs = seen(self.run, replace(reader, read_context=lambda: added))
         else:
             reading, pairs = Reading(reader, context, 0, {}, []), seen(self.run, reader)
@@ -99,11 +100,18 @@ class Edges:
                 reading.given.setdefault(tool, part)
             elif part.kind == "result":
                 strays.append(part)
-            elif part.kind == "opaque" and ("history" in str(part.content) or "message" in str(part.content)):
-                reading.unread = str(part.content)
         if strays:
             reading.strays = reading.strays + strays
+        if context.gaps and not reading.listed:
+            inner = gaps_in((part for part, _ in pairs if not _may_hide_results(part)), "context", "")
+            reading.harmless |= {gap.what for gap in inner}
         return reading
+
+
+def _may_hide_results(part: Part) -> bool:
+    if part.kind == "opaque":
+        return "history" in part.content or "message" in part.content
+    return part.kind == "text"
 
 
 def _added(before: Context, now: Context) -> Context | None:

@@ -2,9 +2,9 @@
 
 from tracetui import conventions
 from tracetui.contract.answer import Audit, Criterion, Finding, Flag, Key, Kind, Next, Row
+from tracetui.contract.coverage import fields
 from tracetui.contract.delivery import judge_delivery
 from tracetui.contract.edges import Edges, edges_of
-from tracetui.contract.coverage import fields
 from tracetui.contract.flags import flags_of, timed_out
 from tracetui.contract.quoting import called
 from tracetui.contract.repeats import judge_drift, kind_of, repeats

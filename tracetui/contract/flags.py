@@ -8,9 +8,9 @@ from msgspec import UNSET
 
 from tracetui.assembly.tree import holds
 from tracetui.contract.answer import Flag
+from tracetui.contract.coverage import latency_ms
 from tracetui.contract.cuts import arrival, in_prose
 from tracetui.contract.edges import Edges
-from tracetui.contract.coverage import latency_ms
 from tracetui.contract.hashes import contradictions
 from tracetui.contract.quoting import called, quoted
 from tracetui.model import Step

@@ -28,7 +28,7 @@ def quoted(value: Any, key: str = "") -> str:
 
 
 def called(step: Step) -> str:
-    return f"step {step.number}" if step.number is not None else f"span {step.span.span_id}"
+    return f"step {step.number}" if step.number is not None else f"{step.name} span {step.span.span_id}"
 
 
 def ranges(numbers: list[int]) -> str:

@@ -14,11 +14,11 @@ _TOOL = ("tool.call_id", "tool.input", "tool.output")
 _RESULT_IDS = "gen_ai.input.tool_results"
 _RUN = ("run.input", "run.system_prompt", "run.label", "run.stop", "run.output")
 _WORDS: dict[str, Kind] = {"message.user": "user", "message.system": "system"}
-MARKERS = (*_TOOL, _RESULT_IDS, *_RUN, *_WORDS, "step.index", "step.record")
+MARKERS = (*_TOOL, _RESULT_IDS, *_RUN, *_WORDS, "step.index", "step.record", "state.delta")
 
 ADVICE = {
     "action": "record args_verbatim and idempotency_key in each step, or tool.input on each tool span; "
-    "tracetui.Recorder does in run.tool(name, arguments)",
+    "tracetui.Recorder does in turn.tool(name, arguments)",
     "observation": "record obs_verbatim and truncated in each step, or tool.output and tool.truncated on "
     "each tool span; tracetui.Recorder does in call.result(value, shown=...)",
     "state": "record state_delta in each step, or state.delta on each tool span; "
@@ -70,7 +70,7 @@ def kind_of(name: str, attributes: Mapping[str, Any]) -> Kind | None:
     if any(key in attributes for key in _RUN):
         return "agent"
     if "step.index" not in attributes:
-        return None
+        return "other" if name == "state.change" and "state.delta" in attributes else None
     if name.startswith("tool."):
         return "tool"
     return "model" if name.startswith("llm.") else "other" if name.startswith("step.") else None
@@ -114,6 +114,8 @@ def _fill_tool(step: Step) -> None:
     if (call_id := attributes.get("tool.call_id")) is not None:
         step.call_id = str(call_id)
     step.arguments, step.result = _payload(step, "tool.input"), _payload(step, "tool.output")
+    if asked_by := attributes.get("tool.asked_by"):
+        step.asked_by = str(asked_by)
     step.shown = _payload(step, "tool.shown")
     for key, what, fix in _losses(step):
         if side := _SIDES.get(key):
