@@ -22,6 +22,7 @@ Found = list[tuple[RunSummary, Carrier, int]]
 
 _BIG_RUN = 2000
 """With more spans than this, the tree is shown while the walk is made."""
+_MOST_TRIALS = 20
 _UPDATE_SECONDS = 0.1
 _PROVISIONAL = "Provisional: the sources were still being read, and a span not seen yet could change this."
 
@@ -41,7 +42,8 @@ def answer(
         audit = contract.audit(run)
         if finding := audit.headline_finding:
             headline = Headline(*audit_report.headline(audit))
-            yield Answer(question, outlines, None, finding_roles(finding), finding, headline=headline)
+            trials = None if provisional else _trials(store)
+            yield Answer(question, outlines, None, finding_roles(finding), finding, trials, headline=headline)
             return
         if run.summary.status == "running":
             yield Answer(question, outlines)
@@ -50,6 +52,14 @@ def answer(
         yield _walked(None if provisional else store, run, question, usual)
     except TraceError as error:
         yield Answer(question, outlines, problem=str(error))
+
+
+def _trials(store: Store) -> contract.Trials | None:
+    """A handful of runs in one place are compared as trials, as `tracetui audit` compares them."""
+    if len(store.index.entries) > _MOST_TRIALS:
+        return None
+    runs = filter(None, (store.get(summary.trace_id) for summary in store.runs()))
+    return contract.trials([contract.trial(contract.audit(run)) for run in runs])
 
 
 def _walked(store: Store | None, run: Run, question: Question, usual: fleet.Baseline | None) -> Answer:
@@ -77,9 +87,7 @@ def _provisional_headline(walk: Walk) -> Headline:
 
 def matches(run: Run, query: str) -> Iterator[Matches]:
     """The spans that carry the query as a value; failing that, those with it anywhere in a name or text."""
-    if carriers := provenance.carriers(run, query):
-        yield Matches(query, dict.fromkeys(carrier.span_id for carrier in carriers), exact=True)
-        return
+    carriers = dict.fromkeys(carrier.span_id for carrier in provenance.carriers(run, query))
     wanted = query.lower()
     span_ids: dict[str, None] = {}
     completions: list[str] = []
@@ -93,7 +101,10 @@ def matches(run: Run, query: str) -> Iterator[Matches]:
         if text is not None and len(completions) < 20:
             completions += islice(_values_with(wanted, text), 2)
     best = min(completions, key=lambda value: not value.lower().lstrip("-#$").startswith(wanted), default="")
-    yield Matches(query, span_ids, completion=best)
+    whole = carriers and not best.lower().startswith(wanted)
+    yield Matches(
+        query, carriers or span_ids, bool(carriers), "" if whole or best.lower() == wanted else best
+    )
 
 
 def _values_with(wanted: str, text: str) -> Iterator[str]:
@@ -149,7 +160,7 @@ class Origins:
 
 
 def failed_run(store: Store, current: str, by: int) -> Iterator[tuple[str, int, int] | None]:
-    """The next run that failed, going round at the ends, with its place among them; None if there is no other."""
+    """The next run that failed, going round at the ends, and its place among those that did."""
     runs = store.runs()
     here = next((at for at, summary in enumerate(runs) if summary.trace_id == current), 0)
     failed = [at for at, summary in enumerate(runs) if summary.status == "failed"]

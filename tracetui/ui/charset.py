@@ -2,10 +2,12 @@
 
 from tracetui.plain import visible
 
-_ASCII = str.maketrans(
-    dict(zip("╭╮╰╯┬┴├┤┌└─│┃━▸▾▶◆●○◇·✗✓↑↓−×÷‹›“”‘’–—▏▁▂▃▄▅▆▇█▲↻", "++++++++++-|#=+->#*o:.x+^v-x/<>\"\"''--_..::||##^@", strict=True))
-    | {"←": "<-", "→": "->", "…": "...", "≈": "~", "≤": "<=", "≥": ">=", "≠": "!="}
-)  # fmt: skip
+_SIGNS = {
+    "╭╮╰╯┬┴├": "+", "─−–—": "-", "│▅▆": "|", "━": "=", "▸": "+", "▾": "-", "▶›": ">", "‹": "<",
+    "◆▇█": "#", "●": "*", "○": "o", "◇▃▄": ":", "·▁▂": ".", "✗×": "x", "✓": "+", "↑▲": "^", "↓": "v",
+    "÷": "/", "“”": '"', "‘’": "'", "↻": "@", "←": "<-", "→": "->", "…": "...", "≈": "~",
+}  # fmt: skip
+_ASCII = {ord(sign): plain for signs, plain in _SIGNS.items() for sign in signs}
 
 # Terminals disagree on the width of joined and modified emoji, and agree on the width of their parts.
 _JOINERS = dict.fromkeys([0x200D, 0xFE0E, 0xFE0F, *range(0x1F3FB, 0x1F400)])

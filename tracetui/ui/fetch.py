@@ -74,15 +74,18 @@ class Fetcher:
         if not step or not state.outline:
             return
         run, stages = state.outline.run, state.stages.copy()
-        values = dict.fromkeys(value for hop in state.path for value in (hop.value, *hop.operands) if value)
+        value = state.role.value if state.role else None
+        values = dict.fromkeys(held for hop in state.path for held in (hop.value, *hop.operands) if held)
         followed = dict.fromkeys(list(values)[:_FOLLOWED_VALUES], "carrier mark")
         if state.walk and state.walk.origin and state.walk.origin.value:
             followed[state.walk.origin.value] = "origin mark"
+        if state.calm:
+            followed = {}
         if state.search.matches.exact and state.search.query:
             followed.setdefault(state.search.matches.query, "match mark")
         self.lanes["detail"].ask(
             (step.ref, room, tuple(stages.items()), tuple(followed.items())),
-            lambda: [detail.describe(Painter(room, stages, followed), run, step, usual)],
+            lambda: [detail.describe(Painter(room, stages, followed), run, step, usual, value)],
             partial(panes.adopt_detail, state),
             version=(run, usual),
             patience=_PATIENCE,
@@ -122,13 +125,16 @@ class Fetcher:
     def _page(self, room: int) -> None:
         state, walk, step = self._state, self._state.walk, self._state.step
         run = state.outline.run if state.outline else None
+        trials = state.answer.trials if state.answer else None
         makers: dict[str, Callable[[], Page]] = {
             "help": partial(help.page, room),
             "suspects": partial(suspects.page, walk, room),
             "found": partial(runs.carrying, *self._found, room),
         }
         if run:
-            makers["audit"] = lambda: audit.page(contract.audit(run), step.ref if step else None, room)
+            makers["audit"] = lambda: audit.page(
+                contract.audit(run), trials, step.ref if step else None, room
+            )
         if state.view == "runs":
             self._survey_runs()
         else:

@@ -1,190 +1,151 @@
-"""Every key, once. The bindings, the footer, the help, the command palette and docs/keys.md come from here."""
+"""Every key, once. The bindings, footer, help, command palette and docs/keys.md all come from here."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Literal, NamedTuple
 
-from tracetui.model import SpanRef
+from tracetui.ui import hints
 from tracetui.ui.navigation import chain, panes, search, tree
-from tracetui.ui.rows import Fold, Only, Question
-from tracetui.ui.state import State
+from tracetui.ui.state import State, View
 
-Effect = Literal[
-    "save", "copy", "page", "quit", "suspend", "palette", "later failed run", "earlier failed run"
-]
+Effect = Literal["save", "copy", "page", "quit", "suspend", "palette", "later failure", "earlier failure"]
 """What a key needs from outside the state."""
-
-_FAR = 10**9
+Action = Callable[[State], Effect | None]
 
 
 class Key(NamedTuple):
-    keys: tuple[str, ...]
+    names: str
+    """Textual's names for the keys that do this, with spaces between. The footer shows the first."""
     help: str
-    do: Callable[[State], Effect | None]
-    hint: Callable[[State], object] = lambda state: ""
-    """Its word in the footer, when it matters now. Neighbours with the same word share one entry."""
+    do: Action
+    hint: hints.Hint = hints.never
+    """Neighbours that give the same word share one entry in the footer."""
     needs: Literal["", "answer", "rows", "edges", "matches"] = ""
-    """Typed ahead of this, it waits."""
+    """Typed before this is on screen, the key waits for it."""
     moves: bool = True
     """It ends following."""
 
+    @property
+    def first(self) -> str:
+        return self.names.split()[0]
 
-def _chained(state: State) -> bool:
-    return state.in_tree and bool(state.path)
-
-
-def _branches(state: State) -> object:
-    return _chained(state) and state.path[state.hop].branches and "branches"
-
-
-def _edges(state: State) -> object:
-    return (state.view == "audit" or (state.in_tree and state.answer and state.answer.finding)) and "consumed"
+    @property
+    def labels(self) -> list[str]:
+        return [_LABELS.get(name) or (name.title() if len(name) > 1 else name) for name in self.names.split()]
 
 
-def _carriers(state: State) -> object:
-    return state.in_tree and state.search.query and state.search.matches.span_ids and "carriers"
+_LABELS = {"escape": "Esc", "pagedown": "PgDn", "pageup": "PgUp"}
+_FAR = 10**9
 
 
-def _other_failures(state: State) -> object:
-    return state.in_tree and state.feed and state.feed.failed > 1 and "failures"
+def _by(action: Callable[[State, int], Effect | None], amount: int) -> Action:
+    return lambda state: action(state, amount)
 
 
-def _walks(state: State) -> object:
-    if state.in_tree:
-        return (state.on_branch.value if state.on_branch else state.step and not state.on_hop) and "walk this"
-    return (
-        state.view == "trace" and state.picked and isinstance(state.picked.target, Question) and "walk this"
-    )
+def _open(view: View) -> Action:
+    return lambda state: panes.toggle_view(state, view)
 
 
-def _chooses(state: State) -> object:
-    target = state.picked.target if state.picked else None
-    if isinstance(target, Fold):
-        return "open" if target.stage else "close"
-    if isinstance(target, Question):
-        return state.view != "trace" and ("walk" if target.value else "open")
-    return "filter" if isinstance(target, Only) else isinstance(target, SpanRef) and "go there"
-
-
-def _sideways(state: State) -> object:
-    return state.row and len(state.row.picks) > 1 and "values"
-
-
-def _calm(state: State) -> bool:
-    """Nothing failed, so the user has to choose what to walk."""
-    return state.in_tree and state.answer is not None and not state.answer.run.symptom and not state.history
-
-
-def _suspects(state: State) -> object:
-    walk = state.walk
-    return state.in_tree and walk and (not walk.origin or len(walk.suspects) > 1) and "suspects"
-
-
-def _exports(state: State) -> object:
-    return (
-        state.view == "audit" or (state.view == "trace" and state.answer and state.answer.headline)
-    ) and "export"
-
-
-def _leaves(state: State) -> object:
-    return (not state.in_tree or state.zoomed or state.history) and "return"
+def _effect(effect: Effect) -> Action:
+    return lambda state: effect
 
 
 WALK = (
-    Key(("b",), "One hop back toward the origin", chain.back, lambda s: _chained(s) and "back", "answer"),
-    Key(("f",), "One hop forward again", chain.forward, lambda s: _chained(s) and s.hop and "forward", "answer"),
-    Key(("w",), "Walk the value under the cursor; on a span, its likeliest value", panes.walk_here, _walks, "rows"),
-    Key(("o",), "Jump to the origin", chain.origin, lambda s: _chained(s) and s.walk and s.walk.origin and "origin", "answer"),
-    Key(("[",), "Previous branch at this hop, dead ones too", partial(chain.next_branch, by=-1), _branches, "answer"),
-    Key(("]",), "Next branch at this hop, dead ones too", partial(chain.next_branch, by=1), _branches, "answer"),
-    Key(("s",), "Suspects, candidates, gaps, and the later calls that got the value", partial(panes.toggle_view, view="suspects"), _suspects, "answer"),
-    Key(("c",), "Show only the chain", tree.toggle_chain_only, lambda s: s.in_tree and s.chain_only and "all spans", "answer"),
-    Key(("u",), "Return to the previous walk", chain.undo),
-)  # fmt: skip
-
+    Key("b", "One hop back toward the origin", chain.back, hints.back, "answer"),
+    Key("f", "One hop forward again", chain.forward, hints.forward, "answer"),
+    Key("w", "Walk the value under the cursor, or the span's likeliest", panes.walk_here, hints.walk, "rows"),
+    Key("o", "Jump to the origin", chain.origin, hints.origin, "answer"),
+    Key("[", "Previous branch at this hop, dead ones too", _by(chain.branch, -1), hints.branches, "answer"),
+    Key("]", "Next branch at this hop, dead ones too", _by(chain.branch, 1), hints.branches, "answer"),
+    Key("s", "Suspects, candidates, gaps, and later calls", _open("suspects"), hints.suspects, "answer"),
+    Key("c", "Show only the chain", tree.toggle_chain_only, hints.all_spans, "answer"),
+    Key("K", "Previous tool call", _by(tree.next_tool, -1), hints.tools, "rows"),
+    Key("J", "Next tool call", _by(tree.next_tool, 1), hints.tools, "rows"),
+    Key("u", "Return to the previous walk", chain.undo),
+)
 SEARCH = (
-    Key(("/",), "Search as you type; in the run list, filter it", search.begin, lambda s: s.view == "runs" and "filter", "answer"),
-    Key(("n",), "Next span that carries the value", partial(search.next_match, by=1), _carriers, "matches"),
-    Key(("N",), "Previous span that carries the value", partial(search.next_match, by=-1), _carriers, "matches"),
-    Key(("v",), "Every run that carries the value", search.everywhere, needs="answer"),
-)  # fmt: skip
-
+    Key("/", "Search as you type; in the run list, filter it", search.begin, hints.filter_runs, "answer"),
+    Key("n", "Next span that carries the value", _by(search.next_match, 1), hints.matches, "matches"),
+    Key("N", "Previous span that carries the value", _by(search.next_match, -1), hints.matches, "matches"),
+    Key("v", "Every run that carries the value", search.everywhere, needs="answer"),
+)
 EXPORT = (
-    Key(("x",), "Save the chain, or the audit, as a new text file in this folder", lambda s: "save", _exports, "answer", False),
-    Key(("y",), "Copy it", lambda s: "copy", needs="answer", moves=False),
-    Key(("p",), "Read it in $PAGER", lambda s: "page", needs="answer", moves=False),
-)  # fmt: skip
-
+    Key(
+        "x",
+        "Save the chain, or the audit, as a new file here",
+        _effect("save"),
+        hints.export,
+        "answer",
+        False,
+    ),
+    Key("y", "Copy it", _effect("copy"), needs="answer", moves=False),
+    Key("p", "Read it in $PAGER", _effect("page"), needs="answer", moves=False),
+)
 RUNS = (
-    Key(("a",), "The audit: contract fields, consumed-by edges and repeats", partial(panes.toggle_view, view="audit"), lambda s: s.in_tree and s.answer and s.answer.finding and "audit", "answer"),
-    Key(("<",), "To the step whose result this one consumed", partial(panes.follow_edge, downstream=False), _edges, "edges"),
-    Key((">",), "To the step that consumed this one's result", partial(panes.follow_edge, downstream=True), _edges, "edges"),
-    Key(("r",), "The run list, with failures grouped by origin", partial(panes.toggle_view, view="runs"), lambda s: s.in_tree and s.feed and s.feed.runs > 1 and "runs"),
-    Key(("e",), "Next failure, in this run and then in the next", partial(chain.next_failure, by=1), _other_failures, "answer"),
-    Key(("E",), "Previous failure", partial(chain.next_failure, by=-1), _other_failures, "answer"),
-    Key(("F",), "Follow new spans and failures, on and off", chain.toggle_follow, moves=False),
-)  # fmt: skip
-
+    Key("F", "Follow new failures, on and off", chain.toggle_follow, hints.follow, moves=False),
+    Key("r", "The run list, with failures grouped by origin", _open("runs"), hints.runs),
+    Key("e", "Next failure, in this run and then the next", _by(chain.failure, 1), hints.failures, "answer"),
+    Key("E", "Previous failure", _by(chain.failure, -1), hints.failures, "answer"),
+    Key("a", "The audit: repeats, contract fields and edges", _open("audit"), hints.audit, "answer"),
+    Key("<", "To the step whose result this one consumed", _by(panes.follow_edge, -1), hints.edges, "edges"),
+    Key(">", "To the step that consumed this one's result", _by(panes.follow_edge, 1), hints.edges, "edges"),
+)
 MOVE = (
-    Key(("enter",), "Open, close, go to or walk what is under the cursor", panes.choose, _chooses, "rows"),
-    Key(("j", "down"), "Down", partial(panes.move, by=1), lambda s: not s.in_tree and "move", "rows"),
-    Key(("k", "up"), "Up", partial(panes.move, by=-1), lambda s: not s.in_tree and "move", "rows"),
-    Key(("h", "left"), "Fold; the previous value in a row", panes.left, _sideways, "rows"),
-    Key(("l", "right"), "Unfold; the next value in a row", panes.right, _sideways, "rows"),
-    Key(("g", "home"), "Top", partial(panes.move, by=-_FAR), needs="rows"),
-    Key(("G", "end"), "Bottom", partial(panes.move, by=_FAR), needs="rows"),
-    Key(("pagedown", "ctrl+d", " "), "Page down", lambda s: panes.scroll(s, max(s.height - 1, 1)), needs="rows"),
-    Key(("pageup", "ctrl+u"), "Page up", lambda s: panes.scroll(s, -max(s.height - 1, 1)), needs="rows"),
-    Key(("tab", "shift+tab"), "Switch between the tree and the detail pane", panes.switch_pane, lambda s: s.in_tree and s.step and ("pick a value" if _calm(s) else "detail"), "rows"),
-    Key(("z",), "This pane on the whole screen", panes.toggle_zoom, lambda s: s.view == "trace" and s.pane == "detail" and "zoom"),
-    Key(("W",), "Show or hide the framework's wrapper spans", tree.toggle_wrappers),
-    Key(("escape", "backspace"), "Leave the page, pane, search or walk", panes.leave, _leaves),
-)  # fmt: skip
-
+    Key("enter", "Open, close, go to or walk what is under the cursor", panes.choose, hints.enter, "rows"),
+    Key("j down", "Down", _by(panes.move, 1), hints.move, "rows"),
+    Key("k up", "Up", _by(panes.move, -1), hints.move, "rows"),
+    Key("h left", "Fold, or the previous value in the row", panes.left, hints.values, "rows"),
+    Key("l right", "Unfold, or the next value in the row", panes.right, hints.values, "rows"),
+    Key("g home", "Top", _by(panes.move, -_FAR), needs="rows"),
+    Key("G end", "Bottom", _by(panes.move, _FAR), needs="rows"),
+    Key("pagedown space ctrl+d", "Page down", _by(panes.turn_page, 1), needs="rows"),
+    Key("pageup ctrl+u", "Page up", _by(panes.turn_page, -1), needs="rows"),
+)
+PANES = (
+    Key("tab shift+tab", "Switch between the tree and the detail", panes.switch_pane, hints.tab, "rows"),
+    Key("z", "This pane on the whole screen", panes.toggle_zoom, hints.zoom),
+    Key("W", "Show or hide the framework's wrapper spans", tree.toggle_wrappers),
+    Key("escape backspace", "Leave the page, pane, search or walk", panes.leave, hints.leave),
+)
 GENERAL = (
-    Key((":", "ctrl+p"), "The command palette", lambda s: "palette", moves=False),
-    Key(("ctrl+z",), "Suspend to the shell", lambda s: "suspend", moves=False),
-    Key(("?",), "Help", partial(panes.toggle_view, view="help"), lambda s: "help", moves=False),
-    Key(("q", "ctrl+c"), "Quit, and leave the chain printed in the terminal", lambda s: "quit", lambda s: "quit", moves=False),
-)  # fmt: skip
-
+    Key(": ctrl+p", "The command palette, which also has the themes", _effect("palette"), moves=False),
+    Key("ctrl+z", "Suspend to the shell", _effect("suspend"), moves=False),
+    Key("?", "Help", _open("help"), hints.when("help"), moves=False),
+    Key(
+        "q ctrl+c", "Quit, leaving the chain in the terminal", _effect("quit"), hints.when("quit"), "", False
+    ),
+)
 TYPING = (
-    Key(("enter",), "Walk the value; in the run list, keep the filter", search.submit, lambda s: "done" if s.view == "runs" else "walk it"),
-    Key(("tab",), "Complete the value", search.complete, lambda s: s.view != "runs" and s.search.matches.completion and "complete", "matches"),
-    Key(("down",), "Next match", partial(search.next_match, by=1), lambda s: _carriers(s) and "matches"),
-    Key(("up",), "Previous match", partial(search.next_match, by=-1), lambda s: _carriers(s) and "matches"),
-    Key(("backspace",), "Erase a character", search.erase),
-    Key(("ctrl+u",), "Erase everything", partial(search.set_text, typed="")),
-    Key(("escape",), "Cancel", search.cancel, lambda s: "cancel"),
-    Key(("ctrl+c",), "Quit", lambda s: "quit", moves=False),
-)  # fmt: skip
+    Key("enter", "Walk the value; in the run list, keep the filter", search.submit, hints.submit),
+    Key("tab", "Complete the value", search.complete, hints.complete, "matches"),
+    Key("down", "Next match", _by(search.next_match, 1), hints.matches),
+    Key("up", "Previous match", _by(search.next_match, -1), hints.matches),
+    Key("backspace", "Erase a character", search.erase),
+    Key("ctrl+u", "Erase everything", lambda state: search.set_text(state, "")),
+    Key("escape", "Cancel", search.cancel, hints.when("cancel")),
+    Key("ctrl+c", "Quit", _effect("quit"), moves=False),
+)
 
-GROUPS = {
+SECTIONS = {
     "Walk": WALK,
     "Search": SEARCH,
     "Export": EXPORT,
-    "Runs and audit": RUNS,
+    "Runs and the audit": RUNS,
     "Move": MOVE,
+    "Panes": PANES,
     "General": GENERAL,
+    "In the search bar": TYPING,
 }
+COMMANDS = tuple(key for section in SECTIONS.values() if section is not TYPING for key in section)
 """In the footer's order."""
-SECTIONS = GROUPS | {"In the search bar": TYPING}
-COMMANDS = [key for group in GROUPS.values() for key in group]
-
-_NAMES = {" ": "Space", "escape": "Esc", "pagedown": "PgDn", "pageup": "PgUp"}
 
 
-def active(state: State) -> list[Key]:
-    return list(TYPING) if state.search.typing else COMMANDS
+def active(state: State) -> tuple[Key, ...]:
+    return TYPING if state.search.typing else COMMANDS
 
 
 def bound(state: State, pressed: str) -> Key | None:
-    """What a key does now. In the search bar, any other character is typed."""
-    key = next((key for key in active(state) if pressed in key.keys), None)
-    if key is None and state.search.typing and len(pressed) == 1:
-        return Key((pressed,), "", lambda s: search.set_text(s, search.text(s) + pressed))
-    return key
-
-
-def name(pressed: str) -> str:
-    return _NAMES.get(pressed) or (pressed.title() if len(pressed) > 1 else pressed)
+    """What a key does now. In the search bar, any character is typed."""
+    if state.search.typing and len(pressed) == 1:
+        return Key(pressed, "", lambda state: search.set_text(state, search.text(state) + pressed))
+    name = "space" if pressed == " " else pressed
+    return next((key for key in active(state) if name in key.names.split()), None)

@@ -7,7 +7,7 @@ from tracetui.model import Run, Step
 
 
 class Outline:
-    """What never changes about a run's tree. It takes a pass over the run, so it is made off the UI thread."""
+    """What never changes about a run's tree. Making it takes a pass over the whole run."""
 
     def __init__(self, run: Run) -> None:
         self.run = run

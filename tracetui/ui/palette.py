@@ -15,10 +15,8 @@ from tracetui.ui.session import Session
 
 def commands(session: Session, canvas: Canvas) -> Iterator[SystemCommand]:
     for key in keys.COMMANDS:
-        if key not in keys.MOVE[:9] and "ctrl+p" not in key.keys:
-            yield SystemCommand(
-                key.help, f"key {keys.name(key.keys[0])}", partial(session.press, key.keys[0])
-            )
+        if key not in keys.MOVE and key.first != ":":
+            yield SystemCommand(key.help, f"key {key.labels[0]}", partial(session.press, key.first))
     for name in theme.names():
         yield SystemCommand(f"Theme: {name}", f"--theme {name}", partial(_switch, canvas, name))
 

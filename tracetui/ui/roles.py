@@ -25,6 +25,7 @@ LOOKS = {
     "operand": Look("○", "text", "operand", "gave another term of the arithmetic"),
     "argument": Look("○", "text", "argument", "gave another argument"),
     "candidate": Look("○", "warning", "candidate", "a plausible input, with no exact link"),
+    "other_source": Look("◇", "muted", "upstream", "where another value behind the chain entered"),
     "received": Look("○", "carrier", "received", "also got a value of the chain"),
     "not_searched": Look("?", "warning", "not searched", "the walk did not look here"),
     "ruled_out": Look("·", "dead", "ruled out", "a dead branch; its reason shows under the tree"),
@@ -74,9 +75,9 @@ def roles(walk: Walk) -> dict[SpanRef, Role]:
     for place in walk.forward:
         give(place, "received", "A later call that received this value.")
     for suspect in walk.suspects:
-        # Beside a known origin, a suspect that is also an operand is better described as that.
-        held = found.get(ref(suspect))
-        if not walk.origin or not held or held.name == "ruled_out":
+        if walk.origin:
+            give(suspect, "other_source", suspect.why)
+        else:
             found[ref(suspect)] = Role("suspect", suspect.value, suspect.why)
     if walk.origin:
         give(walk.origin, "origin", walk.origin.why)

@@ -128,8 +128,8 @@ class Session:
         if key.moves:
             chain.stay(self.state)
         effect = key.do(self.state)
-        if effect in ("later failed run", "earlier failed run"):
-            self._fetcher.failed_run(1 if effect == "later failed run" else -1)
+        if effect in ("later failure", "earlier failure"):
+            self._fetcher.failed_run(1 if effect == "later failure" else -1)
         elif effect in ("save", "copy", "page"):
             self._export(effect)
         elif effect:

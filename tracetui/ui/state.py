@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from tracetui.contract import Field, Finding
+from tracetui.contract import Field, Finding, Trials
 from tracetui.model import Run, SpanRef, Step
 from tracetui.provenance.answer import Branch, Hop, Walk
 from tracetui.report.headline import Headline
@@ -28,6 +28,7 @@ class Answer:
     roles: dict[SpanRef, Role] = field(default_factory=dict)
     finding: Finding | None = None
     """What a run that raised nothing opens on, in place of a walk."""
+    trials: Trials | None = None
     pending: bool = False
     provisional: bool = False
     problem: str = ""
@@ -38,8 +39,15 @@ class Answer:
         return next(iter(self.outlines.values())).run
 
     @property
+    def calm(self) -> bool:
+        """Nothing failed and nothing was asked, so the walk is only of the last call, and raises no alarm."""
+        asked = self.run.symptom or self.question.span_id or self.question.value
+        return not asked and self.walk is not None and self.walk.verdict != "fabricated"
+
+    @property
     def has_gaps(self) -> bool:
-        return bool(self.walk and (self.walk.missing or self.walk.notes))
+        """Other runs, once they arrive, could change it."""
+        return bool(self.trials or (self.walk and self.walk.missing))
 
 
 @dataclass
@@ -48,9 +56,9 @@ class Detail:
 
     of: SpanRef | None = None
     rows: Rows = field(default_factory=Rows)
+    start: int = 0
+    """The row that the cursor opens on."""
     fields: Sequence[Field] = ()
-    fields_end: int = 0
-    """The row after the contract fields in full."""
     consumed: Sequence[Step] = ()
     consumers: Sequence[Step] = ()
     edges: frozenset[SpanRef] = frozenset()
@@ -153,6 +161,11 @@ class State:
         return self.walk.path if self.walk else []
 
     @property
+    def calm(self) -> bool:
+        """A calm answer's chain is drawn only once the user sets out along it."""
+        return self.answer is not None and self.answer.calm and self.hop == 0
+
+    @property
     def step(self) -> Step | None:
         """The span under the tree's cursor."""
         return self.outline.run.steps[self.rows[self.tree.at]] if self.outline and self.rows else None
@@ -169,6 +182,17 @@ class State:
     @property
     def role(self) -> Role | None:
         return self.answer.roles.get(self.step.ref) if self.answer and self.step else None
+
+    @property
+    def role_name(self) -> str:
+        return self.role.name if self.role else ""
+
+    @property
+    def new_failures(self) -> int:
+        """Runs that have failed since following stopped."""
+        if self.following or not self.feed or self.failed_when_held is None:
+            return 0
+        return max(self.feed.failed - self.failed_when_held, 0)
 
     @property
     def in_tree(self) -> bool:

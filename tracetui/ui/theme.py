@@ -16,13 +16,14 @@ COLOURS = ("background", "cursor", "border", *INKS)
 class Theme:
     def __init__(self, colours: dict[str, str]) -> None:
         self.colours = colours
-        self._styles = _styles(colours)
+        self._named = _styles(colours)
+        self._combined: dict[str, Style] = {}
 
     def style(self, names: str) -> Style:
         """The style for a piece of a line."""
-        if names not in self._styles:
-            self._styles[names] = Style.chain(*(self._styles[name] for name in ["", *names.split()]))
-        return self._styles[names]
+        if names not in self._combined:
+            self._combined[names] = Style.chain(*(self._named[name] for name in ["", *names.split()]))
+        return self._combined[names]
 
 
 def _styles(colours: dict[str, str]) -> dict[str, Style]:

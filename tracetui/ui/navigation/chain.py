@@ -149,7 +149,7 @@ def origin(state: State) -> None:
         state.say(f"No single origin is known. This is {'the first suspect' if best else 'the last hop'}.")
 
 
-def next_branch(state: State, by: int) -> None:
+def branch(state: State, by: int) -> None:
     """Goes round the hop's branches and back to the hop."""
     if not _has_chain(state):
         return
@@ -166,7 +166,7 @@ def next_branch(state: State, by: int) -> None:
         state.hop, state.branch = hop, at
 
 
-def next_failure(state: State, by: int) -> Literal["later failed run", "earlier failed run"] | None:
+def failure(state: State, by: int) -> Literal["later failure", "earlier failure"] | None:
     """Walks the run's next failure. Past its last, the session finds the next run that failed."""
     if state.answer and state.walk:
         outline = state.answer.outlines[state.answer.run.trace_id]
@@ -175,4 +175,4 @@ def next_failure(state: State, by: int) -> Literal["later failed run", "earlier 
             if current and (step.index - current.index) * by > 0:
                 ask(state, Question(outline.run.trace_id, step.span.span_id))
                 return None
-    return "later failed run" if by > 0 else "earlier failed run"
+    return "later failure" if by > 0 else "earlier failure"

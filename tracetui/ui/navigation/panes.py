@@ -40,6 +40,10 @@ def scroll(state: State, by: int) -> None:
     move(state, by)
 
 
+def turn_page(state: State, by: int) -> None:
+    scroll(state, by * max((state.height if state.in_tree else listing(state)[2]) - 1, 1))
+
+
 def left(state: State) -> None:
     if state.in_tree:
         tree.fold(state)
@@ -120,18 +124,18 @@ def leave(state: State) -> None:
     elif state.zoomed or state.pane == "detail":
         state.zoomed, state.pane = False, "tree"
     elif state.branch is not None:
-        chain.next_branch(state, -state.branch - 1)
+        chain.branch(state, -state.branch - 1)
     elif state.search.query:
         state.search = Search()
     elif state.history:
         chain.undo(state)
 
 
-def follow_edge(state: State, downstream: bool) -> None:
+def follow_edge(state: State, by: int) -> None:
     """Goes to the nearest step that consumed this one's result, or whose result this one consumed."""
-    steps = state.detail.consumers if downstream else state.detail.consumed[::-1]
+    steps = state.detail.consumers if by > 0 else state.detail.consumed[::-1]
     if not steps:
-        nothing = "Nothing on record consumed this step." if downstream else "It consumed nothing on record."
+        nothing = "Nothing on record consumed this step." if by > 0 else "It consumed nothing on record."
         state.say(nothing)
         return
     tree.visit(state, steps[0].ref)
@@ -142,13 +146,15 @@ def follow_edge(state: State, downstream: bool) -> None:
 
 
 def adopt_detail(state: State, detail: Detail) -> None:
-    """A new span opens on its first value; the same span keeps its place."""
+    """A new span opens on the value that matters; the same span keeps its place."""
     same = detail.of == state.detail.of
     state.detail = detail
     if not same:
-        first = detail.rows.first[: state.detail_height - 2]
-        walkable = (at for at, row in enumerate(first) if row.picks and type(row.picks[0].target) is Question)
-        state.detail_cursor = Cursor(next(walkable, 0))
+        state.detail_cursor = Cursor()
+        # Room is left for the contract, which may be pinned under the rows.
+        state.detail_cursor.go(
+            detail.start, len(detail.rows), min(state.detail_height, max(state.height - 4, 1))
+        )
         state.pick = state.pick if state.view != "trace" else 0
     state.detail_cursor.at = max(min(state.detail_cursor.at, len(detail.rows) - 1), 0)
 

@@ -29,7 +29,7 @@ def go_to_row(state: State, row: int) -> None:
     state.tree.go(row, len(state.rows), state.height)
     state.branch = None
     here = [at for at, hop in enumerate(state.path) if state.step and ref(hop) == state.step.ref]
-    if here and state.hop not in here:
+    if here and state.hop not in here and not state.calm:
         state.hop = here[0]
 
 
@@ -51,6 +51,13 @@ def visit(state: State, span: SpanRef) -> bool:
         row = bisect_right(state.rows, step.index) - 1
     go_to_row(state, row)
     return True
+
+
+def next_tool(state: State, by: int) -> None:
+    steps = state.outline.run.steps if state.outline else []
+    onward = range(state.tree.at + by, len(state.rows) if by > 0 else -1, by)
+    state.view = "trace"
+    go_to_row(state, next((row for row in onward if steps[state.rows[row]].kind == "tool"), state.tree.at))
 
 
 def fold(state: State) -> None:

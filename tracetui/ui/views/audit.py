@@ -1,8 +1,9 @@
 """The audit page: findings with their deciding fields, then every step against the six fields."""
 
-from tracetui.contract import Audit, Finding
+from tracetui.contract import Audit, Finding, Trials
 from tracetui.contract.answer import FORBIDS
 from tracetui.model import SpanRef
+from tracetui.report.audit import KINDS, QUESTIONS, trials_text
 from tracetui.ui.line import Line, fit, joined, wrap
 from tracetui.ui.rows import BLANK, Pick, Row, Rows, heading
 from tracetui.ui.state import Page, State
@@ -10,18 +11,19 @@ from tracetui.ui.views.fields import MARKS, forbidden
 from tracetui.ui.views.words import step_name, step_title
 
 _VERDICT_STYLES = {"supported": "origin bold", "ruled_out": "dead", "unknown": "warning bold"}
-_HYPOTHESES = {"H1": "result lost", "H2": "state lost", "H3": "args drift"}
 _FINDINGS_SHOWN = 5
 _EDGE = 3
 
 
-def page(audit: Audit, current: SpanRef | None, room: int) -> Page:
+def page(audit: Audit, trials: Trials | None, current: SpanRef | None, room: int) -> Page:
     findings = sorted(audit.findings, key=lambda finding: finding is not audit.headline_finding)
     first = [row for finding in findings[:_FINDINGS_SHOWN] for row in _finding(finding, room)]
     if len(findings) > _FINDINGS_SHOWN:
         first.append(Row([(f"{len(findings) - _FINDINGS_SHOWN:,} more repeats are flagged below.", "muted")]))
     for action in audit.actions if findings else ():
         first += _text([(f"next: {audit.next}  ", "bold"), (action, "")], room, 2)
+    for text in trials_text(trials).splitlines() if trials else ():
+        first += _text([(" ".join(text.split()), "muted")], room, 2)
     names = 28 if room > 120 else 18
     columns = [key if room > 120 else key[:3] for key in FORBIDS]
     titles = " " * _EDGE + f"{'step':<{names + 4}}" + "".join(f"{column} " for column in columns) + " flags"
@@ -50,25 +52,21 @@ def _text(line: Line, room: int, indent: int) -> list[Row]:
 
 
 def _finding(finding: Finding, room: int) -> list[Row]:
-    rows = [
-        heading(
-            f"{step_title(finding.step)}, after {step_title(finding.earlier)}", finding.kind.replace("_", " ")
-        )
-    ]
+    rows = [heading(f"{step_title(finding.step)} {KINDS[finding.kind]} {step_title(finding.earlier)}")]
     for name, judgement in finding.judgements.items():
-        verdict = (f"{judgement.verdict.replace('_', ' '):<10}", _VERDICT_STYLES[judgement.verdict])
+        verdict = (judgement.verdict.replace("_", " "), _VERDICT_STYLES[judgement.verdict])
         line = [
             (f"{name} ", "bold"),
-            (f"{_HYPOTHESES[name]:<12}", "muted"),
+            (f"{QUESTIONS[name]}: ", ""),
             verdict,
-            (judgement.deciding, ""),
+            (f"  {judgement.deciding}", "muted"),
         ]
-        rows += _text(line, room, 25)
+        rows += _text(line, room, 3)
     return rows
 
 
 def edge(state: State, at: int, span: SpanRef) -> Line:
-    """The table's gutter: a line from each result that the selected step consumed, and on to its consumers."""
+    """The table's gutter: a line from each result that the step consumed, and on to its consumers."""
     detail, places = state.detail, state.page.places
     here = places.get(detail.of) if detail.of else None
     if here is None or not detail.edges:
@@ -89,12 +87,13 @@ def strip(state: State, room: int) -> list[Line]:
     """What the selected step consumed and what its gaps forbid."""
     step, detail = state.step, state.detail
     if not step or detail.of != step.ref or step.ref not in state.page.places:
-        return [[(" ✓ present   ~ partial   ? missing", "muted")], []]
+        return [[(" ✓ present   ~ partial   ? missing", "muted")], [], []]
     edges = f"consumed {len(detail.consumed):,}, consumed by {len(detail.consumers):,}"
+    edges = edges if detail.edges else "no consumed-by edge on record"
     gaps = [
-        [(f"{field.key} {field.state}: ", "muted"), (f"forbids {forbidden(field)}", "warning")]
+        [(f"{MARKS[field.state][0]} {field.key} ", "muted"), (f"forbids {forbidden(field)}", "warning")]
         for field in detail.fields
         if field.forbids
     ]
     line = joined([[(f" {step_title(step)}: ", "bold"), (edges, "")], *gaps], ("; ", "muted"))
-    return [*wrap(line, room - 1, 1, 2), []][:2]
+    return [*wrap(line, room - 1, 1, 3), [], []][:3]

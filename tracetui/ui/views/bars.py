@@ -30,6 +30,11 @@ def _idle(state: State) -> Line:
         return [(f" {feed.problem}", "warning")]
     if feed and trouble(feed):
         return [(f" {trouble(feed)}", "symptom")]
+    if state.view == "trace" and state.walk and state.walk.verdict == "unknown" and state.walk.missing:
+        return [
+            (" s ", "accent"),
+            ("lists what the record lacks, and the setting that would record it", "muted"),
+        ]
     prompt = "filter the runs" if state.view == "runs" else "search for a value"
     return [(" / ", "accent"), (prompt, "dead")]
 
@@ -52,13 +57,16 @@ def _found(state: State) -> Line:
         [("Tab ", "accent"), (matches.completion, "")] if state.search.typing and matches.completion else []
     )
     elsewhere = [(state.search.elsewhere, "muted")] if state.search.elsewhere else []
-    return joined([completion or [(here, "muted")], elsewhere], (" · ", "border"))
+    return joined(
+        [[(here, "muted")] if matches.exact or not completion else [], completion, elsewhere],
+        (" · ", "border"),
+    )
 
 
 def footer(state: State, room: int) -> Line:
-    hinted = [(key, str(word)) for key in keys.active(state) if (word := key.hint(state))]
+    hinted = [(key, word) for key in keys.active(state) if (word := key.hint(state))]
     entries = {
-        word: [(" ".join(keys.name(key.keys[0]) for key, _ in group), "accent bold"), (f" {word}", "muted")]
+        word: [(" ".join(key.labels[0] for key, _ in group), "accent bold"), (f" {word}", "muted")]
         for word, group in groupby(hinted, lambda pair: pair[1])
     }
     right = joined([entries.pop(word) for word in ("help", "quit") if word in entries], _GAP)

@@ -10,16 +10,17 @@ from tracetui.fleet import Baseline
 from tracetui.model import Gap, Run, Step
 from tracetui.plain import iso
 from tracetui.ui.line import restyled, wrap
-from tracetui.ui.rows import BLANK, Pick, Row, Rows, heading
+from tracetui.ui.rows import BLANK, Pick, Question, Row, Rows, heading
 from tracetui.ui.state import Detail
 from tracetui.ui.views import conversation, fields, histogram
 from tracetui.ui.views.payload import Painter
 from tracetui.ui.views.words import step_duration, step_name
 
-_EDGES_SHOWN = 12
+_LINKS_SHOWN = 12
 
 
-def describe(painter: Painter, run: Run, step: Step, usual: Baseline | None) -> Detail:
+def describe(painter: Painter, run: Run, step: Step, usual: Baseline | None, value: str | None) -> Detail:
+    """`value` is the one that the walk has at this step."""
     judged = contract.fields(run, step)
     consumed, consumers = contract.consumed(run, step), contract.consumers(run, step)
     is_agent = step.kind == "agent"
@@ -27,20 +28,30 @@ def describe(painter: Painter, run: Run, step: Step, usual: Baseline | None) -> 
         *_error(painter, step),
         *_payload(painter, step, "task" if is_agent else "arguments", step.arguments),
         *_payload(painter, step, "answer" if is_agent else "result", assembly.result_of(run, step)),
-        *_payload(painter, step, "about the result", step.metadata or UNSET),
+        *_payload(painter, step, "about the result", _grouped(step.metadata) or UNSET),
         *histogram.rows(usual.compare(step, run) if usual else [], painter.room),
-        *conversation.written(painter, step),
+        *conversation.written(painter, run, step),
         *_payload(painter, step, "given", {part.role: part.content for part in step.shared} or UNSET),
         *(conversation.context(painter, run, step) if step.kind == "model" else []),
-        *_gaps([*step.gaps, *(step.context.gaps if step.context else [])], painter.room),
-        *fields.in_full(judged, painter.room),
+        *_gaps(painter, [*step.gaps, *(step.context.gaps if step.context else [])]),
+        *_edges(consumed, consumers, painter.room),
+        *_record(painter, step, judged),
     ]
-    contract_end = len(rows)
-    rows += _edges("consumed", consumed[::-1]) + _edges("consumed by", consumers)
-    rows += _record(painter, step)
-    edges = frozenset(other.ref for other in (*consumed, *consumers))
     # The first section needs no blank row above it.
-    return Detail(step.ref, Rows(rows[1:]), judged, contract_end - 1, consumed, consumers, edges)
+    del rows[0]
+    edges = frozenset(other.ref for other in (*consumed, *consumers))
+    return Detail(step.ref, Rows(rows), _start(rows, value), judged, consumed, consumers, edges)
+
+
+def _start(rows: list[Row], value: str | None) -> int:
+    """The first row with the walk's value, else with any value."""
+    walkable = [
+        (at, pick.target.value)
+        for at, row in enumerate(rows)
+        for pick in row.picks
+        if isinstance(pick.target, Question)
+    ]
+    return next((at for at, found in walkable if found == value), walkable[0][0] if walkable else 0)
 
 
 def _error(painter: Painter, step: Step) -> list[Row]:
@@ -58,28 +69,43 @@ def _payload(painter: Painter, step: Step, title: str, value: Any) -> list[Row]:
     return [BLANK, heading(title), *painter.rows((step.span.span_id, title), value, step.ref)]
 
 
-def _gaps(gaps: list[Gap], room: int) -> list[Row]:
+def _gaps(painter: Painter, gaps: list[Gap]) -> list[Row]:
     rows = [BLANK, heading("not on record")] if gaps else []
-    for gap in dict.fromkeys(gaps):
-        line = [(f" ? {gap.what}", "warning"), (f"  To record it: {gap.fix}" if gap.fix else "", "muted")]
-        rows += map(Row, wrap(line, room, 3))
+    for what in dict.fromkeys(gap.what for gap in gaps):
+        rows += map(Row, wrap([(f" ? {what}", "warning")], painter.room, 3))
+    if fixes := dict.fromkeys(gap.fix for gap in gaps if gap.fix):
+        stage = painter.stage(("fixes",), False)
+        rows.append(painter.fold(("fixes",), stage, [("how to record it", "muted")], 1))
+        rows += [Row(line) for fix in fixes if stage for line in wrap([(f"   {fix}", "")], painter.room, 3)]
     return rows
 
 
-def _edges(title: str, steps: Sequence[Step]) -> list[Row]:
-    """Nearest first."""
-    rows = [BLANK, heading(title)] if steps else []
-    for step in steps[:_EDGES_SHOWN]:
-        number = "" if step.number is None else step.number
-        rows.append(Row([(f" {number:>2} ", "muted"), (step_name(step), "")], [Pick(step.ref)]))
-    if len(steps) > _EDGES_SHOWN:
-        rows.append(
-            Row([(f" and {len(steps) - _EDGES_SHOWN:,} more; the audit (a) draws them all", "muted")])
-        )
-    return rows
+def _grouped(metadata: dict[str, Any]) -> dict[str, Any]:
+    """Dotted attribute names under the prefix that they share, so that the names fit."""
+    groups: dict[str, dict[str, Any]] = {}
+    for name, value in metadata.items():
+        prefix, dot, last = name.rpartition(".")
+        groups.setdefault(f"{prefix}.*" if dot else "", {})[last] = value
+    return groups.pop("", {}) | groups
 
 
-def _record(painter: Painter, step: Step) -> list[Row]:
+def _edges(consumed: Sequence[Step], consumers: Sequence[Step], room: int) -> list[Row]:
+    """The nearest steps in each direction, by number."""
+    rows = []
+    for label, steps in ((" < consumed   ", consumed[::-1]), (" > consumed by", consumers)):
+        text, picks = label, []
+        for step in steps:
+            name = step_name(step) if step.number is None else str(step.number)
+            if len(text) + len(name) + 3 > room:
+                text += " …"
+                break
+            picks.append(Pick(step.ref, len(text) + 1, len(text) + 1 + len(name)))
+            text += f" {name}"
+        rows += [Row([(label, "muted"), (text[len(label) :], "")], picks)] if steps else []
+    return [BLANK, heading("steps, by recorded reference"), *rows] if rows else []
+
+
+def _record(painter: Painter, step: Step, judged: Sequence[contract.Field]) -> list[Row]:
     span, usage = step.span, step.usage
     facts = [
         span.name,
@@ -90,10 +116,14 @@ def _record(painter: Painter, step: Step) -> list[Row]:
         f"{usage.input_tokens:,} tokens in" if usage and usage.input_tokens is not None else "",
         f"{usage.output_tokens:,} tokens out" if usage and usage.output_tokens is not None else "",
         f"${usage.cost_usd:.4f}" if usage and usage.cost_usd is not None else "",
-        *(f"links to run {link.trace_id}" for link in span.links[:_EDGES_SHOWN]),
+        *(f"links to run {link.trace_id}" for link in span.links[:_LINKS_SHOWN]),
     ]
     line = [(" " + " · ".join(filter(None, facts)), "muted")]
     rows = [BLANK, heading("span"), *map(Row, wrap(line, painter.room, 1, limit=8))]
+    if judged:
+        stage = painter.stage(("contract",), False)
+        rows.append(painter.fold(("contract",), stage, [("contract fields in full", "muted")], 1))
+        rows += fields.in_full(judged, painter.room) if stage else []
     if span.attributes:
         key = (span.span_id, "attributes")
         stage = painter.stage(key, False)

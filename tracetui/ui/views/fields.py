@@ -4,36 +4,45 @@ from collections.abc import Sequence
 
 from tracetui.contract import Field
 from tracetui.ui.line import Line, fit, width, wrap
-from tracetui.ui.rows import BLANK, Row, heading
+from tracetui.ui.rows import Row
 
 MARKS = {"present": ("✓", "ok"), "partial": ("~", "warning"), "missing": ("?", "warning")}
+_LEAST_HEIGHT, _ROOMY_HEIGHT = 10, 24
 
 
 def forbidden(field: Field) -> str:
     return ", ".join(field.forbids).replace("_vs_", " vs ").replace("_", "-")
 
 
-def _shortly(field: Field) -> str:
-    return forbidden(field).split(",")[0].split(" ")[0]
+def _line(field: Field) -> Line:
+    mark, style = MARKS[field.state]
+    forbids = f"forbids {forbidden(field)}: " if field.forbids else ""
+    return [(f" {mark} ", style), (f"{field.key:<12}", ""), (forbids, "warning"), (field.detail, "muted")]
 
 
 def in_full(fields: Sequence[Field], room: int) -> list[Row]:
-    rows = [BLANK, heading("contract")] if fields else []
-    for field in fields:
-        mark, style = MARKS[field.state]
-        forbids = f"  forbids {forbidden(field)}" if field.forbids else ""
-        line = [(f" {mark} ", style), (f"{field.key:<12}", ""), (field.detail, "muted"), (forbids, "warning")]
-        rows += map(Row, wrap(line, room, 15 if room > 60 else 5, limit=6))
-    return rows
+    return [Row(line) for field in fields for line in wrap([("  ", ""), *_line(field)], room, 5, limit=8)]
 
 
-def summary(fields: Sequence[Field], room: int) -> list[Line]:
-    """Three rows of two, for when the fields in full are below the fold."""
-    cells = [
-        [(MARKS[f.state][0] + " ", MARKS[f.state][1]), (f.key + " ", "muted"), (_shortly(f), "warning")]
-        for f in fields
+def pinned(fields: Sequence[Field], room: int, height: int) -> list[Line]:
+    """The foot of a detail pane `height` rows tall: a row for each field, or two fields to a row."""
+    if not fields or height < _LEAST_HEIGHT:
+        return []
+    roomy = height >= _ROOMY_HEIGHT and room >= 50
+    title = [
+        ("─ ", "border"),
+        ("contract ", "accent bold"),
+        ("" if roomy else "· verdicts left unknown ", "muted"),
     ]
-    column = min(max(map(width, cells[:3])) + 2, room // 2 + 2)
-    return [
-        fit(left, column - 1) + [(" ", "")] + right for left, right in zip(cells[:3], cells[3:], strict=True)
-    ]
+    rule = fit(title, room, ("─", "border"))
+    if roomy:
+        return [rule, *map(_line, fields)]
+    cells = [_cell(field) for field in fields]
+    column = max(map(width, cells[:3])) + 1
+    return [rule, *(fit(left, column) + right for left, right in zip(cells[:3], cells[3:], strict=True))]
+
+
+def _cell(field: Field) -> Line:
+    mark, style = MARKS[field.state]
+    first = forbidden(field).replace(",", " ").partition(" ")[0]
+    return [(f" {mark} ", style), (field.key, "muted"), (f" {first}?" if first else "", "warning")]

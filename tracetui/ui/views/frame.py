@@ -39,7 +39,7 @@ def _columns(state: State, width: int) -> tuple[int, int]:
     inside = max(width - 2, 0)
     if state.zoomed or width < _TWO_PANES:
         return (inside, 0) if state.pane == "tree" else (0, inside)
-    tree = min(inside // 2, 84)
+    tree = min(inside // 2 + 1, 80)
     return tree, inside - tree - 1
 
 
@@ -51,7 +51,9 @@ def text_room(state: State, width: int) -> int:
 
 def lay_out(state: State, width: int, height: int) -> Layout:
     headline = top.headline(state, width, 1 if height < 8 else 2 if height < _SHORT else 4)
-    above = [top.header(state, width), *([[]] if height >= _TALL else []), *headline]
+    above = [top.header(state, width)]
+    if state.view not in ("help", "runs", "audit"):
+        above += [[], *headline] if height >= _TALL else headline
     bar, footer = bars.bar(state, width), bars.footer(state, width)
     if height < _SHORT:
         below = bar[:1] if state.message or state.search.typing else [footer]
@@ -69,16 +71,13 @@ def _strip(state: State, width: int, height: int) -> list[Line]:
         return audit.strip(state, width)
     if state.view != "trace":
         return []
-    if height >= _TALL and width >= 110 and state.path:
+    if height >= _TALL and width >= 110 and state.path and not state.calm:
         return hops.whole_chain(state, width, height // 6)
     return hops.strip(state, width, 3)
 
 
 def detail_height(state: State, layout: Layout) -> int:
-    """The contract's summary takes the bottom of the pane when the fields in full are out of sight."""
-    detail = state.detail
-    pinned = detail.fields and detail.fields_end > layout.height >= 10
-    return layout.height - 4 if pinned else layout.height
+    return layout.height - len(fields.pinned(state.detail.fields, layout.detail, layout.height))
 
 
 def draw(state: State, layout: Layout) -> list[Line]:
@@ -146,9 +145,7 @@ def _detail(state: State, layout: Layout) -> _Pane:
         waiting = [[(" reading…", "dead")]] if step else []
         return _Pane(layout.detail, _title(step_title(step) if step else "detail", "", active), waiting, "")
     lines = _listed(state, detail.rows, state.detail_cursor, state.detail_height, layout.detail, active)
-    if state.detail_height < layout.height:
-        rule = fit([(" contract", "accent bold"), (", and what each gap forbids ", "muted")], layout.detail)
-        lines += [rule, *([(" ", ""), *line] for line in fields.summary(detail.fields, layout.detail - 1))]
+    lines += fields.pinned(detail.fields, layout.detail, layout.height)
     foot = _beyond(state.detail_cursor, len(detail.rows), state.detail_height)
     return _Pane(layout.detail, _title(step_title(step), "", active), lines, foot)
 

@@ -6,7 +6,7 @@ from tracetui.ui.roles import LOOKS
 from tracetui.ui.rows import BLANK, Row, Rows, heading
 from tracetui.ui.state import Page
 
-_KEY_COLUMN = 12
+_KEY_COLUMN = 19
 _TWO_COLUMNS = 140
 
 
@@ -16,7 +16,7 @@ def page(room: int) -> Page:
     for title, group in keys.SECTIONS.items():
         rows += [heading(title)]
         for key in group:
-            names = f" {' '.join(map(keys.name, key.keys))} "
+            names = f" {' '.join(key.labels)} "
             line = [(f"{names:<{_KEY_COLUMN}}", "accent bold"), (key.help, "")]
             rows += map(Row, wrap(line, column - 1, _KEY_COLUMN))
         rows.append(BLANK)
@@ -34,7 +34,7 @@ def markdown() -> str:
     lines = []
     for title, group in keys.SECTIONS.items():
         lines += [f"## {title}", "", "| Key | Does |", "|---|---|"]
-        lines += [f"| {' '.join(f'`{keys.name(k)}`' for k in key.keys)} | {key.help} |" for key in group]
+        lines += [f"| {' '.join(f'`{label}`' for label in key.labels)} | {key.help} |" for key in group]
         lines.append("")
     lines += ["## Signs in the tree", "", "| Sign | Span | Means |", "|---|---|---|"]
     lines += [f"| {look.glyph} | {look.word or 'carrier'} | {look.meaning} |" for look in LOOKS.values()]

@@ -21,6 +21,7 @@ def whole_chain(state: State, room: int, limit: int) -> list[Line]:
     shown = state.path[first : first + limit]
     places = min(max(width([(place_title(hop), "")]) for hop in shown), 36)
     values = min(max(width([(hop.value or "", "")]) for hop in shown), 24)
+    links = max(len(_link(hop)) for hop in shown) + 2
     lines = []
     for at, hop in enumerate(shown, first):
         role = state.answer.roles.get(ref(hop)) if state.answer else None
@@ -30,21 +31,14 @@ def whole_chain(state: State, room: int, limit: int) -> list[Line]:
             (f"{look.glyph} ", look.style),
             *fit([(place_title(hop), look.style)], places + 2),
             *fit([(hop.value or "", f"{look.style} bold")], values + 2),
-            *fit([(_link(hop), "muted")], 13 + 10 * any(other.inferred for other in shown)),
+            *fit([(_link(hop), "muted")], links),
             (hop.why, "" if at == state.hop else "muted"),
         ]
         lines.append(restyled(fit(line, room), "cursor") if at == state.hop and state.on_hop else line)
-    fits = (
-        state.on_hop
-        and width(lines[state.hop - first]) <= room
-        and state.on_hop.why in _text(lines, state.hop - first)
-    )
-    below = _wrapped(_branches(state.on_hop) if state.on_hop and fits else _explained(state), room, 2)
+    hop_now = state.on_hop
+    whole = hop_now and places + values + links + 8 + width([(hop_now.why, "")]) <= room
+    below = _wrapped(_branches(hop_now) if hop_now and whole else _explained(state), room, 2)
     return lines + below + [[]] * (2 - len(below))
-
-
-def _text(lines: list[Line], at: int) -> str:
-    return "".join(text for text, _ in lines[at])
 
 
 def _wrapped(line: Line, room: int, limit: int) -> list[Line]:
@@ -68,13 +62,16 @@ def _branches(hop: Hop) -> Line:
 
 
 def _explained(state: State) -> Line:
+    if state.calm:
+        return [("w walks the likeliest value of the span under the cursor.", "muted")]
     if state.on_hop:
         return _hop(state, state.hop)
     if branch := state.on_branch:
         look = LOOKS[branch_role(branch.state)]
         count = f"branch {(state.branch or 0) + 1} of {len(state.path[state.hop].branches)}  "
         about = " ".join(filter(None, (place_title(branch), branch.value and f"({branch.value})")))
-        return [(count, "accent"), (f"{look.word}: ", "bold"), (f"{about}: {branch.reason}", "")]
+        word = "" if look.word in branch.reason else f", {look.word}"
+        return [(count, "accent"), (f"{about}{word}: ", "bold"), (branch.reason, "")]
     if state.answer and (finding := state.answer.finding) and state.role:
         verdicts = [f"{name} {j.verdict.replace('_', ' ')}" for name, j in finding.judgements.items()]
         return [
@@ -82,7 +79,8 @@ def _explained(state: State) -> Line:
             (" a shows the field that decides each, and what to do next.", ""),
         ]
     if role := state.role:
-        return [(f"{role.look.word or 'on the chain'}: ", "bold"), (role.why or role.look.meaning, "")]
+        word = role.look.word or "on the chain"
+        return [("" if word in role.why else f"{word}: ", "bold"), (role.why or role.look.meaning, "")]
     if state.answer and state.answer.finding:
         return [("o returns to the repeat; < and > follow what consumed what; w walks from here.", "muted")]
     if state.path:

@@ -44,8 +44,21 @@ class Painter:
     def holds(self, value: Any) -> bool:
         return next(self._holders(value), None) is not None
 
+    def held(self, value: Any, span: SpanRef, indent: int) -> list[Row]:
+        """Only the first few places in a payload that hold a followed value."""
+        rows: list[Row] = []
+        for path, text in islice(self._holders(value), 3):
+            label = [(" " * indent + (f"{payloads.field_name(path)}: " if path else ""), "muted")]
+            short = len(text) <= _PHRASE
+            rows += (
+                self._paragraph(label, text, span, indent + 2, short)
+                if short
+                else self._excerpt(text, span, indent)
+            )
+        return rows
+
     def rows(self, key: Key, value: Any, span: SpanRef, indent: int = 1) -> list[Row]:
-        holding = {path[:end] for path in self._holders(value) for end in range(len(path) + 1)}
+        holding = {path[:end] for path, _ in self._holders(value) for end in range(len(path) + 1)}
         small = next(islice(payloads.leaves(value), _SMALL, None), None) is None
         rows: list[Row] = []
         pending: list[Row | tuple[Key, Any]] = [((), value)]
@@ -143,10 +156,11 @@ class Painter:
             if possible and (extents := provenance.marks(text, value)):
                 yield extents, style
 
-    def _holders(self, value: Any) -> Iterator[Key]:
+    def _holders(self, value: Any) -> Iterator[tuple[Key, str]]:
         for path, leaf in islice(payloads.leaves(value), _SEARCHED_LEAVES if self._followed else 0):
-            if any(self._marks(leaf[:_SEARCHED_TEXT] if isinstance(leaf, str) else provenance.spell(leaf))):
-                yield path
+            text = leaf[:_SEARCHED_TEXT] if isinstance(leaf, str) else provenance.spell(leaf)
+            if any(self._marks(text)):
+                yield path, text
 
 
 def _children(

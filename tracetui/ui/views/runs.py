@@ -11,6 +11,7 @@ from tracetui.ui.rows import BLANK, Only, Pick, Question, Row, Rows, heading
 from tracetui.ui.state import Page
 from tracetui.ui.views.words import place_title
 
+_GROUPS_SHOWN = 8
 _STATUS = {"failed": ("✗", "symptom"), "ok": ("✓", "ok"), "running": ("↻", "accent")}
 
 
@@ -61,7 +62,7 @@ def _words(summary: RunSummary, group: str) -> str:
 
 def _groups(groups: Sequence[Group], only: str, failed: int, walked: int, room: int) -> list[Row]:
     rows = [heading("failures by origin", f"walked {walked:,} of {failed:,}…" if walked < failed else "")]
-    for group in (group for group in groups if only in ("", group.label)):
+    for group in [group for group in groups if only in ("", group.label)][:_GROUPS_SHOWN]:
         count = len(group.trace_ids)
         share = [
             ("━" * max(round(10 * count / failed), 1), "origin" if group.verdict == "traced" else "warning")
@@ -74,6 +75,9 @@ def _groups(groups: Sequence[Group], only: str, failed: int, walked: int, room: 
         rows.append(
             Row(spread(line, [(" Esc shows all" if only else "", "muted")], room), [Pick(Only(group.label))])
         )
+    if not only and len(groups) > _GROUPS_SHOWN:
+        smaller = counted(len(groups) - _GROUPS_SHOWN, "smaller group")
+        rows.append(Row([(f"  and {smaller}; / finds a run by its group's words", "muted")], heading=True))
     return [*rows, BLANK]
 
 

@@ -17,10 +17,15 @@ def lines(state: State, room: int) -> list[Line]:
     if not state.outline or not state.answer:
         return []
     outline, drawn = state.outline, []
+    roles = {} if state.calm else state.answer.roles
     matches = state.search.matches.span_ids if state.search.query else {}
     for row in range(state.tree.top, min(state.tree.top + state.height, len(state.rows))):
         step = outline.run.steps[state.rows[row]]
-        role = state.answer.roles.get(step.ref)
+        role = roles.get(step.ref)
+        # A root is ruled out only as the holder of the user's words, which is no reason to grey a whole run.
+        role = (
+            None if role and role.name == "ruled_out" and step.last > step.index and not step.parent else role
+        )
         name = _name(state, outline, step, role, room, step.span.span_id in matches)
         times = _times(outline, step, role, room)
         note = _note(step, role, room - 1 - width(times) - min(width(name), _NAME_AT_LEAST + 8) - 1)
@@ -51,7 +56,7 @@ def _name(state: State, outline: Outline, step: Step, role: Role | None, room: i
     parent = outline.has_children(step, state.wrappers) and not state.chain_only
     fold = ("▸ " if step.span.span_id in state.folded else "▾ ") if parent else ""
     number = f"{step.number:>2} " if step.number is not None and step.kind != "other" else ""
-    indent = " " * min(depth if room < _ROOM_FOR_BARS else 2 * depth, room // 4)
+    indent = " " * min(max(depth if room < _ROOM_FOR_BARS else 2 * depth, 0 if parent else 1), room // 4)
     name = step.span.name or step_name(step) if state.wrappers else step_name(step)
     line = [(glyph, style), (indent + (fold or ("" if number else "   ")) + number, "muted")]
     line.append((name, f"{style} match mark" if matched else style))
@@ -66,6 +71,8 @@ def _note(step: Step, role: Role | None, room: int) -> Line:
         word = "recovered" if step.recovered else "running" if step.span.running else ""
         return [(word, "muted")] if len(word) <= room else []
     look = role.look
+    if role.name == "other_source":
+        return [(look.word, "muted")] if step.error is None and len(look.word) <= room else []
     if look.style == "origin":
         value = shorten(role.value or "", max(min(room - 2, 24), 4))
         words = (

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from tracetui.provenance.answer import Candidate, Place, Source, Walk
+from tracetui.provenance.answer import Branch, Candidate, Missing, Place, Source, Walk
 from tracetui.ui.line import Line, wrap
 from tracetui.ui.roles import LOOKS, ref
 from tracetui.ui.rows import BLANK, Pick, Question, Row, Rows, Target, heading
@@ -18,18 +18,15 @@ def page(walk: Walk | None, room: int) -> Page:
         nothing = Row([("Nothing has been walked yet. Press / and type a value.", "muted")])
         return Page("suspects", ("suspects", ""), Rows([nothing]))
     beside = [branch for hop in walk.path for branch in hop.branches]
+    live = [branch for branch in beside if branch.value and branch.state in ("operand", "argument")]
     sections: dict[str, Iterable[_Entry]] = {
         "suspects, best first": (_suspect(walk, source) for source in walk.suspects),
         "candidates, which are not links": map(_candidate, walk.candidates[:_SHOWN]),
-        "not on record": (([(f"? {gap.what}", "warning"), (f"  To record it: {gap.fix}", "")], None) for gap in walk.missing),
-        "other values to walk": (
-            (_place(branch, branch.state, branch.reason), Question(branch.trace_id, branch.span_id, branch.value))
-            for branch in beside[:_SHOWN]
-            if branch.value and branch.state in ("operand", "argument")
-        ),
-        "later calls that received it": ((_place(place, "received", ""), ref(place)) for place in walk.forward[:_SHOWN]),
-        "notes": (([("  " + note, "")], None) for note in filter(None, (walk.upstream, *walk.notes))),
-    }  # fmt: skip
+        "not on record": map(_missing, walk.missing[:_SHOWN]),
+        "other values to walk": map(_other_value, live[:_SHOWN]),
+        "later calls that received it": map(_receiver, walk.forward[:_SHOWN]),
+        "notes": (([("  " + note, "")], None) for note in (walk.upstream, *walk.notes) if note),
+    }
     rows: list[Row] = []
     for title, entries in sections.items():
         body = [row for line, target in entries for row in _rows(line, target, room)]
@@ -45,7 +42,7 @@ def page(walk: Walk | None, room: int) -> Page:
 
 def _rows(line: Line, target: Target | None, room: int) -> list[Row]:
     """Where there is something to choose, the cursor stops once."""
-    lines = wrap(line, room, 4, limit=6)
+    lines = wrap(line, room, 4, limit=3 if target else 8)
     return [Row(part, [Pick(target)] if target else (), bool(at and target)) for at, part in enumerate(lines)]
 
 
@@ -59,6 +56,20 @@ def _place(place: Place, role: str, about: str) -> Line:
 def _suspect(walk: Walk, source: Source) -> _Entry:
     about = "; ".join(filter(None, ("inferred" * source.inferred, *source.signals, source.why)))
     return _place(source, "origin" if source == walk.origin else "suspect", about), ref(source)
+
+
+def _missing(gap: Missing) -> _Entry:
+    return [(f"? {gap.what}", "warning"), (f"  To record it: {gap.fix}" if gap.fix else "", "")], None
+
+
+def _other_value(branch: Branch) -> _Entry:
+    return _place(branch, branch.state, branch.reason), Question(
+        branch.trace_id, branch.span_id, branch.value
+    )
+
+
+def _receiver(place: Place) -> _Entry:
+    return _place(place, "received", ""), ref(place)
 
 
 def _candidate(candidate: Candidate) -> _Entry:

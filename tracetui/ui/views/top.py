@@ -2,6 +2,7 @@
 
 import os
 import re
+from typing import NamedTuple
 
 from tracetui.plain import counted
 from tracetui.report.headline import Headline
@@ -11,6 +12,7 @@ from tracetui.ui.state import Answer, State
 from tracetui.ui.views.words import age, step_title
 
 _VERDICT_STYLES = {"TRACED": "origin", "FABRICATED": "origin", "REPEAT": "origin", "ABSENT": "muted"}
+_HOW_TO_WALK = "To see where a value came from: / and type it, or Tab and pick it."
 _DOT = ("  ·  ", "border")
 
 
@@ -51,14 +53,13 @@ def _status(state: State, feed: Snapshot) -> Line:
 
 
 def _counts(state: State, feed: Snapshot) -> Line:
-    new = 0 if state.following or state.failed_when_held is None else feed.failed - state.failed_when_held
     failed = (
         f"{feed.failed:,} of {counted(feed.runs, 'run')} failed" if feed.failed else counted(feed.runs, "run")
     )
     parts = [
         [(f"{feed.damage:,} unreadable", "warning")] if feed.damage else [],
         [(failed, "muted")] if feed.runs > 1 else [],
-        [(f"{new:,} new", "symptom bold")] if new > 0 else [],
+        [(f"{state.new_failures:,} new", "symptom bold")] if state.new_failures else [],
     ]
     return joined(parts, (", ", "muted"))
 
@@ -76,69 +77,72 @@ def _run_names(state: State) -> list[Line]:
     return [joined(parts, ("  ", "")) for parts in choices]
 
 
+class _Banner(NamedTuple):
+    word: str
+    style: str
+    chain: Line
+    where: Line
+    detail: Line
+
+
 def headline(state: State, room: int, limit: int) -> list[Line]:
     """The verdict as a badge, and beside it at most `limit` lines."""
-    word, style, first, second = _content(state)
-    badge = [(" ", ""), (f" {word} ", f"{style} badge"), (" ", "")]
+    banner = _banner(state)
+    badge = [(f" {banner.word} ", f"{banner.style} badge"), (" ", "")]
     indent = width(badge) if room >= 60 else 1
-    lines = wrap(badge + first, room - 1, indent, max(limit - 1, 1))
-    if second and len(lines) < limit:
-        lines += wrap([(" " * indent, ""), *second], room - 1, indent, limit - len(lines))
+    margin = [(" " * indent, "")]
+    together = badge + joined([banner.chain, banner.where], ("  ", ""))
+    parts = (
+        [together]
+        if width(together) <= room or not banner.chain or limit < 3
+        else [badge + banner.chain, margin + banner.where]
+    )
+    parts += [margin + banner.detail] if banner.detail else []
+    lines: list[Line] = []
+    for at, part in enumerate(parts[:limit]):
+        lines += wrap(part, room, indent, max(limit - len(lines) - len(parts[at + 1 :]), 1))
     return lines + [[]] * (min(2, limit) - len(lines))
 
 
-def _content(state: State) -> tuple[str, str, Line, Line]:
+def _notice(word: str, style: str, text: str, advice: str = "") -> _Banner:
+    return _Banner(word, style, [], [(text, "")], [(advice, "muted")] if advice else [])
+
+
+def _banner(state: State) -> _Banner:
     answer, feed = state.answer, state.feed
     if answer is None:
-        if feed and feed.problem:
-            return (
-                "WAITING",
-                "warning",
-                [(feed.problem, "")],
-                [("Spans show here as they arrive. q quits.", "muted")],
-            )
         if feed is None or feed.run or feed.progress is not None:
-            return "READING", "accent", [("the end first, where the latest failure is", "")], []
-        hint = "Start the agent: its spans show here as they are written. q quits."
-        return "WAITING", "accent", [(f"no spans in {_source(state)} yet", "")], [(hint, "muted")]
+            return _notice("READING", "accent", "the end first, where the latest failure is")
+        advice = "r lists the runs that there are." if feed.runs else "Spans show here as they are written."
+        return _notice("WAITING", "accent", feed.problem or f"no spans in {_source(state)} yet", advice)
     if answer.pending:
-        return "WALKING", "accent", [(answer.question.value or "from the symptom", "")], []
+        return _notice("WALKING", "accent", answer.question.value or "a big run takes a moment")
+    if answer.problem:
+        return _notice("NO WALK", "warning", answer.problem, _HOW_TO_WALK)
     if answer.headline:
-        return _verdict(answer, answer.headline)
-    return _no_walk(answer)
+        return _calm(answer) if state.calm else _verdict(answer, answer.headline)
+    run = answer.run
+    latest = f", the latest {step_title(run.timeline[-1])}" if run.timeline else ""
+    so_far = f"{counted(run.summary.spans, 'span')} so far{latest}"
+    return _notice("RUNNING", "accent", so_far, "Nothing has failed. A failure is walked as it arrives.")
 
 
-def _verdict(answer: Answer, headline: Headline) -> tuple[str, str, Line, Line]:
+def _calm(answer: Answer) -> _Banner:
+    word = "PROVISIONAL" if answer.provisional else "OK"
+    return _notice(word, "ok", "Nothing in this run raised an error.", _HOW_TO_WALK)
+
+
+def _verdict(answer: Answer, headline: Headline) -> _Banner:
     walk = answer.walk
     origin = walk.origin if walk else None
-    values = [[(value, "carrier bold")] for value in headline.chain.split(" ← ") if value]
+    values = [(value, "carrier bold") for value in headline.chain.split(" ← ") if value]
     if values and walk and walk.symptom.message is not None:
-        values[0] = [(values[0][0][0], "symptom bold")]
+        values[0] = (values[0][0], "symptom bold")
     if values and (origin or answer.finding):
-        values[-1] = [(values[-1][0][0], "origin bold")]
+        values[-1] = (values[-1][0], "origin bold")
     where = [(headline.where, "")]
-    name = origin and (origin.tool or origin.name)
-    if name and (at := headline.where.find(name)) >= 0:
-        where = highlighted(where, [(at, at + len(name))], "origin bold")
-    first = joined([joined(values, (" ← ", "muted")), where], ("  ", ""))
-    second = [(headline.detail, "")] if headline.detail else []
-    if walk and not answer.run.symptom and answer.question[1:] == (None, None):
-        calm = "Nothing failed. To walk a value, press / and type it, or Tab to pick one."
-        if walk.verdict != "fabricated":
-            return "OK", "ok", [(calm, "")], [(f"The last call is {walk.verdict}: ", "muted"), *first]
-    return headline.verdict, _VERDICT_STYLES.get(headline.verdict, "warning"), first, second
-
-
-def _no_walk(answer: Answer) -> tuple[str, str, Line, Line]:
-    run = answer.run
-    hint = [("To walk a value, press / and type it, or Tab to pick one.", "muted")]
-    if answer.problem:
-        return "NO WALK", "warning", [(answer.problem, "")], hint
-    latest = f", the latest {step_title(run.timeline[-1])}" if run.timeline else ""
-    progress = [(f"{counted(run.summary.spans, 'span')} so far{latest}", "")]
-    return (
-        "RUNNING",
-        "accent",
-        progress,
-        [("Nothing has failed. A failure is walked as it arrives.", "muted")],
-    )
+    if origin and (at := headline.where.find(origin.name)) >= 0:
+        where = highlighted(where, [(at, at + len(origin.name))], "origin bold")
+    chain = joined(([value] for value in values), (" ← ", "muted"))
+    style = _VERDICT_STYLES.get(headline.verdict, "warning")
+    return _Banner(headline.verdict, style, chain, where, [(headline.detail, "")] if headline.detail else [])
