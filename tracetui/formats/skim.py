@@ -156,7 +156,7 @@ def opened(glance: Glance) -> Span:
 
 
 def split(record: bytes, owners: Iterable[str]) -> dict[str, bytes]:
-    """Cuts a skimmed OTLP batch into one smaller batch for each owner. `owners` names each span's, in order."""
+    """Cuts a skimmed OTLP batch into one smaller batch for each owner. `owners` has one for each span."""
     scopes: dict[str, list[_RawScope]] = {}
     owner_of = iter(owners)
     for resource in _raw_batch(record).resource_spans:

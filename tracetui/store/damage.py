@@ -2,10 +2,12 @@
 
 import re
 from bisect import bisect_left, insort
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
+from tracetui.model import Damage
+from tracetui.sources import Gone, Segment
 from tracetui.store.glance import trace_of
 from tracetui.store.records import address_of, located
 
@@ -14,6 +16,7 @@ _BATCH = rb'"resource_?(?:[Ss]pans|[Ll]ogs)"|^\s*\['
 _BESIDE = 80
 """Bytes of blank lines or prints between two records that are still next to each other."""
 _MOST_FOR_A_RUN = 20
+_NEAR = 1 << 18
 
 
 class Flaw(Struct, frozen=True, order=True, gc=False):
@@ -33,19 +36,18 @@ def flaw_in(record: bytes, address: int, reason: str) -> Flaw:
 
 class Flaws:
     def __init__(self) -> None:
-        self.all: list[Flaw] = []
-        """In reading order."""
+        self.by_segment: dict[int, list[Flaw]] = {}
         self._naming: dict[str, list[Flaw]] = {}
         self._open: list[Flaw] = []
 
     def add(self, flaw: Flaw) -> None:
-        insort(self.all, flaw)
+        insort(self.by_segment.setdefault(located(flaw.address)[0], []), flaw)
         for trace_id in flaw.named:
             self._naming.setdefault(trace_id, []).append(flaw)
         if flaw.batch or not flaw.named:
             insort(self._open, flaw)
 
-    def of_run(self, trace_id: str, places: Sequence[tuple[int, int]], rooted: bool) -> list[Flaw]:
+    def of_run(self, trace_id: str, places: Iterable[tuple[int, int]], rooted: bool) -> list[Flaw]:
         """Those that name the run, those among its records that might, and nameless ones beside them."""
         found = self._naming.get(trace_id, [])[:_MOST_FOR_A_RUN]
         for first, end in _stretches(places):
@@ -60,7 +62,24 @@ class Flaws:
         return sorted(set(found))
 
 
-def _stretches(places: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+def numbered(flaws: Iterable[Flaw], segments: Sequence[Segment]) -> list[Damage]:
+    """Lines are counted only now, and from one flaw to the next where they are close."""
+    damage: list[Damage] = []
+    previous = line = 0
+    for flaw in flaws:
+        number, offset = located(flaw.address)
+        segment, gap = segments[number], flaw.address - previous
+        try:
+            near = line and 0 <= gap < _NEAR
+            line = line + segment.read(offset - gap, gap).count(b"\n") if near else segment.line_at(offset)
+        except Gone:
+            line = 0
+        previous = flaw.address
+        damage.append(Damage(segment.name, line, flaw.reason))
+    return damage
+
+
+def _stretches(places: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
     """In each segment, from the start of the run's first record to the end of its last."""
     stretches: dict[int, tuple[int, int]] = {}
     for address, length in places:

@@ -1,13 +1,14 @@
 """One small entry for each run: where its records are, and enough to choose it by."""
 
 import os
+import sys
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
 from msgspec import Struct
 
 from tracetui.model import RunSummary
-from tracetui.store.records import PLACE_BYTES, is_nameless, is_stand_in, unpacked
+from tracetui.store.records import PLACE_BYTES, is_nameless, is_stand_in
 
 
 class Entry(Struct, gc=False, array_like=True):
@@ -30,7 +31,7 @@ class Entry(Struct, gc=False, array_like=True):
 
     @property
     def first(self) -> int:
-        return next(unpacked(self.places[:PLACE_BYTES]))[0]
+        return int.from_bytes(self.places[:8], sys.byteorder)
 
     @property
     def failed(self) -> bool:
@@ -74,7 +75,7 @@ class Index:
         return bool(self._logs)
 
     def name(self, part: Entry, source: str) -> str:
-        """A run with no id goes by its index in its source; from the second such source on, after its name."""
+        """A run with no id goes by its index in its source. Later sources put their name in front."""
         if is_stand_in(part.trace_id):
             key = source, part.trace_id, 0
         elif is_nameless(part.trace_id):
@@ -118,9 +119,13 @@ class Index:
         return ((1 << bits, runs) for bits, runs in groups.items())
 
 
+def earliness(entry: Entry) -> tuple[int, int]:
+    return entry.start, entry.first
+
+
 def lateness(entry: Entry) -> tuple[int, int]:
     """The latest run is the one that ended last, and of several the one that was written last."""
-    return entry.end, memoryview(entry.places[-PLACE_BYTES:]).cast("q")[0]
+    return entry.end, int.from_bytes(entry.places[-PLACE_BYTES:-8], sys.byteorder)
 
 
 def _extend(entry: Entry, part: Entry) -> None:

@@ -1,12 +1,13 @@
-"""Keeps a screen up to date from a thread: the end of the sources first, then the index, then what arrives."""
+"""Keeps a screen up to date from a thread: the sources' end first, then the index, then what arrives."""
 
+import os
 import threading
 import time
 from collections.abc import Callable
 
 from msgspec import Struct
 
-from tracetui.model import NotFound, Run, TraceError
+from tracetui.model import Run, TraceError
 from tracetui.store.ending import last_run
 from tracetui.store.index import Entry, lateness
 from tracetui.store.store import Store
@@ -14,9 +15,7 @@ from tracetui.store.store import Store
 QUICK_BYTES = 4 << 20
 """Sources this small are indexed at once, with no first look at their end."""
 _PROGRESS_SECONDS = 0.1
-_SLICE_SECONDS = 0.03
-_REST = 2
-"""After rebuilding the run on screen, wait this many times as long before the next rebuild."""
+_SLICE_SECONDS = 0.02
 
 
 class Snapshot(Struct, frozen=True, kw_only=True):
@@ -42,25 +41,68 @@ class _Closed(Exception):
     pass
 
 
+class _Pace:
+    """Holds work that repeats to a third of the time, so that a huge run cannot starve reading or keys."""
+
+    def __init__(self) -> None:
+        self._began = self._due = 0.0
+
+    def __enter__(self) -> None:
+        self._began = time.monotonic()
+
+    def __exit__(self, *_: object) -> None:
+        self._due = self._began + (time.monotonic() - self._began) * 3
+
+    @property
+    def rest(self) -> float:
+        return max(0.0, self._due - time.monotonic())
+
+
+class _Failures:
+    """The failed runs, in the order in which they failed. One counts until it is seen to have recovered."""
+
+    def __init__(self) -> None:
+        self.standing: dict[str, None] = {}
+        self.unsettled: dict[str, Entry] = {}
+        self._recovered: set[str] = set()
+
+    @property
+    def latest(self) -> str | None:
+        return next(reversed(self.standing), None)
+
+    def suspect(self, entry: Entry) -> None:
+        self.unsettled[entry.trace_id] = entry
+        if entry.trace_id not in self._recovered:
+            self.standing.setdefault(entry.trace_id)
+
+    def settle(self, trace_id: str) -> None:
+        """To be called once the run has been opened, which leaves its summary in its entry."""
+        if entry := self.unsettled.pop(trace_id, None):
+            if entry.failed:
+                self.standing.setdefault(trace_id)
+            else:
+                self.standing.pop(trace_id, None)
+                self._recovered.add(trace_id)
+
+
 class Live:
-    """`notify` is called from the thread, with each snapshot that differs from the last, and must not block."""
+    """`notify` is called from the thread, with each snapshot that is new, and must not block."""
 
     def __init__(self, store: Store, notify: Callable[[Snapshot], None], trace: str | None = None) -> None:
         self._store, self._notify = store, notify
         self._wanted = trace
-        self._closed = False
+        self._closed = self._indexed = False
         self._sent: Snapshot | None = None
         self._run: Run | None = None
+        self._asked: str | None = None
+        """What the run on screen was looked up by."""
+        self._stale = False
         self._problem = ""
-        self._indexed = False
+        self._latest: str | None = None
         self._last_data: float | None = None
-        self._latest: Entry | None = None
-        self._failed: dict[str, Entry] = {}
-        """The runs that have failed as far as is known, in the order in which they did."""
-        self._unsettled: dict[str, Entry] = {}
-        self._shown: tuple[str | None, bool] = (None, False)
-        """What the run on screen was opened as, and whether it is up to date."""
-        self._rebuild_at = self._progress_at = 0.0
+        self._failures = _Failures()
+        self._showing, self._settling = _Pace(), _Pace()
+        self._progress_due = 0.0
         self._thread = threading.Thread(target=self._main, name="tracetui-live", daemon=True)
         self._thread.start()
 
@@ -72,125 +114,116 @@ class Live:
     def close(self) -> None:
         self._closed = True
         self._store.sources.wake()
-        self._thread.join(0.5)
+        self._thread.join(0.2)
 
     def _main(self) -> None:
         try:
             self._load()
-            while not self._closed:
-                self._settle()
+            while True:
                 self._show()
+                self._publish()
+                self._settle()
                 self._publish()
                 self._store.sources.wait(self._patience())
                 self._take(self._store.scan(self._on_progress))
         except Exception as error:
             # Closing the store takes its files from under this thread.
             if not self._closed:
-                self._notify(
-                    Snapshot(run=self._run, problem="reading stopped on an internal error", crash=error)
-                )
+                self._notify(Snapshot(run=self._run, problem="an internal error ended reading", crash=error))
 
     def _load(self) -> None:
         sources = self._store.sources
-        grown: dict[str, Entry] = {}
-        while not self._indexed:
+        while True:
             sources.refresh()
             loading = sources.loading
-            if not self._run and sum(segment.size for segment in sources.segments) > QUICK_BYTES * (
-                not loading
-            ):
+            if not self._run and (loading or sum(s.size for s in sources.segments) > QUICK_BYTES):
                 self._run = last_run(sources.segments, self._wanted)
             if self._run or loading:
                 self._publish(0.0)
-            grown.update((entry.trace_id, entry) for entry in self._store.scan(self._on_progress))
-            self._indexed = not loading
-            if loading:
-                sources.wait()
-        self._run = None
-        self._take(sorted(grown.values(), key=lateness))
-        self._last_data = (
-            min(self._latest.end / 1e9, time.time()) if self._latest and self._latest.end else None
-        )
+            self._store.scan(self._on_progress)
+            if not loading:
+                break
+            sources.wait()
+        self._run, self._indexed = None, True
+        self._take(sorted(self._store.index.entries.values(), key=lateness))
+        written = (os.fstat(s.fd).st_mtime for s in sources.segments if s.size and s.fd >= 0)
+        self._last_data = max(written, default=None)
 
     def _on_progress(self, done: int, total: int) -> None:
         if self._closed:
             raise _Closed
-        if done < total and total > QUICK_BYTES and time.monotonic() >= self._progress_at:
-            self._progress_at = time.monotonic() + _PROGRESS_SECONDS
+        if done < total and total > QUICK_BYTES and time.monotonic() >= self._progress_due:
+            self._progress_due = time.monotonic() + _PROGRESS_SECONDS
             self._publish(done / total)
 
     def _take(self, grown: list[Entry]) -> None:
         for entry in grown:
             if entry.suspect:
-                self._failed.setdefault(entry.trace_id, entry)
-                self._unsettled[entry.trace_id] = entry
-            if self._run and entry.trace_id == self._run.trace_id:
-                self._shown = self._shown[0], False
+                self._failures.suspect(entry)
+            if self._problem or (self._run and entry.trace_id == self._run.trace_id):
+                self._stale = True
         if grown:
-            self._latest, self._last_data = max(grown, key=lateness), time.time()
-
-    def _settle(self) -> None:
-        """Drops the failures that were recovered, newest first and a few at a time."""
-        deadline = time.monotonic() + _SLICE_SECONDS
-        for trace_id in reversed(list(self._unsettled)):
-            on_screen = self._run and self._run.trace_id == trace_id
-            if on_screen or (trace_id == self._target() and not self._run):
-                continue
-            self._store.get(trace_id)
-            self._judge(trace_id)
-            if time.monotonic() > deadline:
-                break
-
-    def _judge(self, trace_id: str) -> None:
-        if (entry := self._unsettled.pop(trace_id, None)) and not entry.failed:
-            self._failed.pop(trace_id, None)
+            self._latest, self._last_data = max(grown, key=lateness).trace_id, time.time()
+        if self._sent and self._sent.damage != self._store.damage_count:
+            self._stale = True
 
     def _target(self) -> str | None:
-        latest = self._latest.trace_id if self._latest else None
-        return self._wanted or next(reversed(self._failed), latest)
+        return self._wanted or self._failures.latest or self._latest
 
     def _show(self) -> None:
-        """Opens the run that should be on screen. Opening a failure may show that it was recovered."""
-        while (target := self._target()) and not self._closed:
-            same, fresh = self._shown[0] == target and self._run, self._shown[1]
-            if same and (fresh or time.monotonic() < self._rebuild_at):
+        """Opens the run that should be on screen. If a failure turns out recovered, another is next."""
+        while target := self._target():
+            again = target == self._asked
+            if again and (not self._stale or self._showing.rest):
                 return
-            began = time.monotonic()
             try:
-                self._run = self._store.run(
-                    self._run.trace_id if same and self._run else self._store.find(target)
-                )
-                self._problem, self._shown = "", (target, True)
-                self._judge(self._run.trace_id)
+                with self._showing:
+                    known = self._run.trace_id if again and self._run and not self._problem else None
+                    self._run = self._store.run(known or self._store.find(target))
+                self._problem = ""
             except TraceError as error:
-                self._problem, self._shown = str(error), (target, True)
-                self._judge(target)
-                if isinstance(error, NotFound) or target == self._target():
-                    return
-            self._rebuild_at = began + (time.monotonic() - began) * (1 + _REST)
+                self._problem = str(error)
+            self._asked, self._stale = target, False
+            self._failures.settle(self._run.trace_id if self._run and not self._problem else target)
+
+    def _settle(self) -> None:
+        """Opens a few of the other suspects, newest first, to drop those that recovered."""
+        if self._settling.rest:
+            return
+        with self._settling:
+            deadline = time.monotonic() + _SLICE_SECONDS
+            for trace_id in reversed(list(self._failures.unsettled)):
+                if time.monotonic() > deadline:
+                    break
+                if not (self._stale and self._run and self._run.trace_id == trace_id):
+                    self._store.get(trace_id)
+                    self._failures.settle(trace_id)
 
     def _patience(self) -> float | None:
         """How long to wait for data before there is something else to do."""
-        if self._run and not self._shown[1]:
-            return max(0.0, self._rebuild_at - time.monotonic())
-        return 0.005 if self._unsettled else None
+        if self._target() != self._asked:
+            return 0.0
+        rests = [self._showing.rest] if self._stale and self._asked else []
+        rests += [max(self._settling.rest, _SLICE_SECONDS)] if self._failures.unsettled else []
+        return min(rests, default=None)
 
     def _publish(self, progress: float | None = None) -> None:
-        store = self._store
         if self._closed:
             raise _Closed
+        store = self._store
+        empty = self._indexed and not store.index.entries
         snapshot = Snapshot(
             run=self._run,
             provisional=not self._indexed,
             runs=len(store.index.entries),
-            failed=len(self._failed if self._indexed else store.index.suspects),
-            latest_failed=next(reversed(self._failed), None),
+            failed=len(self._failures.standing if self._indexed else store.index.suspects),
+            latest_failed=self._failures.latest,
             progress=progress,
             last_data=self._last_data,
             state=store.sources.state,
             notices=tuple(store.notices),
             damage=store.damage_count,
-            problem=self._problem or (store.why_empty if self._indexed and not store.index.entries else ""),
+            problem=(store.why_empty if empty else "") or self._problem,
         )
         if snapshot != self._sent:
             self._sent = snapshot

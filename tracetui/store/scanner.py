@@ -1,24 +1,43 @@
 """Keeps the index up with the sources: cuts what is unread into blocks, and takes in the reports on them."""
 
+import copyreg
 from collections.abc import Callable, Iterator, Sequence
-from copy import copy
 from functools import partial
-from itertools import chain
+from itertools import pairwise
+from typing import Any
+
+from msgspec import Struct
 
 from tracetui.formats import legacy
 from tracetui.formats.framing import Batch, Framer
 from tracetui.sources import Gone, Segment
 from tracetui.store import workers
-from tracetui.store.damage import Flaws
+from tracetui.store.damage import Flaw, Flaws
 from tracetui.store.index import Entry, Index
-from tracetui.store.records import located
 from tracetui.store.survey import Block, Report, Wants, cuts, report_on, survey
 
 Progress = Callable[[int, int], None]
 
-PARALLEL_BYTES = 12 << 20
+PARALLEL_BYTES = 8 << 20
 _PROSE_SAMPLE = 1 << 16
 _PROSE_BYTES = 256 << 20
+
+
+class Reading(Struct):
+    """How far one segment has been read, and what it turned out to hold."""
+
+    framer: Framer
+    seen: tuple[int, bool] | None = None
+    """Its size at the last scan, and whether that was final."""
+    traces: bool = False
+    prose: bool = False
+    foreign: str = ""
+
+
+class Scanned(Struct):
+    grown: dict[str, Entry] = {}
+    matches: dict[str, Entry] = {}
+    """Those that gained a record with a needle."""
 
 
 class Scanner:
@@ -26,123 +45,118 @@ class Scanner:
         self.segments = segments
         self.index = Index()
         self.flaws = Flaws()
-        self.with_traces: set[int] = set()
-        self.foreign: dict[int, str] = {}
-        """What each segment holds besides traces."""
-        self._framers: dict[int, Framer] = {}
-        self._prose: dict[int, int] = {}
+        self.readings: dict[int, Reading] = {}
 
-    def scan(self, wants: Wants, progress: Progress | None = None) -> tuple[list[Entry], list[Entry]]:
-        """Reads what is new. Returns the runs that grew, and those of them that hold a needle."""
-        ready = [(n, s) for n, s in enumerate(list(self.segments)) if not s.start]
-        total = sum(s.size - (self._framers[n].offset if n in self._framers else 0) for n, s in ready)
-        blocks = [block for number, segment in ready for block in self._fresh_blocks(number, segment)]
-        tails = (survey(wants, Block(number, self._framers[number])) for number, _ in ready)
-        prose = (self._read_prose(number, segment, wants) for number, segment in ready)
-        grown: dict[str, Entry] = {}
-        matches: dict[str, Entry] = {}
-        done = 0
-        for report in chain(self._spread(wants, blocks), chain.from_iterable(chain(tails, prose))):
-            entries = self._take(report)
-            grown.update((entry.trace_id, entry) for entry in entries)
-            matches.update((entries[at].trace_id, entries[at]) for at in report.matches)
+    def scan(self, wants: Wants, progress: Progress | None = None) -> Scanned:
+        """Reads what is new."""
+        blocks: list[Block] = []
+        changed: list[int] = []
+        for number, segment in enumerate(list(self.segments)):
+            # A remote file's end is fetched first, and it is indexed only once its start has come.
+            if not segment.start and number not in self.readings:
+                blocks += self._begin(number, segment)
+            if (reading := self.readings.get(number)) and reading.seen != (segment.size, segment.final):
+                reading.seen = segment.size, segment.final
+                changed.append(number)
+        total = _size(blocks) + sum(self.segments[n].size - self.readings[n].framer.offset for n in changed)
+        scanned, done = Scanned(), 0
+        for report in self._reports(wants, blocks, changed):
+            self._take(report, scanned)
             done += report.size
             if progress and done < total:
                 progress(done, total)
         if progress:
             progress(total, total)
-        known = self.index.entries
-        return [e for e in grown.values() if e.trace_id in known], [
-            e for e in matches.values() if e.trace_id in known
-        ]
+        return scanned
 
     def matching(self, needles: Sequence[bytes]) -> list[Entry]:
         """The indexed runs with a record that holds a needle."""
         blocks = []
-        for number, framer in self._framers.items():
-            starts = [cut for cut in _cuts(framer.segment) if cut < framer.offset]
-            blocks += _blocks(number, framer.segment, [*starts, framer.offset])
+        for number, reading in self.readings.items():
+            segment, stop = self.segments[number], reading.framer.offset
+            blocks += _blocks(number, segment, [*(cut for cut in cuts(segment) if cut < stop), stop])
         names = {
             self.index.name(part, self.segments[report.number].name)
             for report in self._spread(Wants(needles=needles, only_matches=True), blocks)
             for part in report.entries
         }
-        return [e for e in self.index.entries.values() if e.trace_id in names or e.prose]
+        return [entry for name, entry in self.index.entries.items() if name in names or entry.prose]
 
-    def _fresh_blocks(self, number: int, segment: Segment) -> list[Block]:
-        """A new segment's blocks. What may still grow is left to a framer that stays, and holds its place."""
-        if number in self._framers:
-            return []
-        offsets = _cuts(segment) + ([segment.size] if segment.final and not segment.fault else [])
-        self._framers[number] = Framer(segment, offsets[-1])
-        return _blocks(number, segment, offsets)
+    def flaws_in_traces(self) -> list[list[Flaw]]:
+        by_segment = sorted(self.flaws.by_segment.items())
+        return [flaws for number, flaws in by_segment if self.readings[number].traces]
 
-    def _spread(self, wants: Wants, blocks: list[Block]) -> Iterator[Report]:
-        work = partial(survey, wants)
-        if sum((block.stop or 0) - block.framer.offset for block in blocks) < PARALLEL_BYTES:
-            return chain.from_iterable(map(work, blocks))
-        segments = portable(self.segments)
-        for block in blocks:
-            block.framer.segment = segments[block.number]
-        return workers.spread(work, blocks, descriptors(segments))
-
-    def _take(self, report: Report) -> list[Entry]:
-        for flaw in report.flaws:
-            self.flaws.add(flaw)
-        if report.entries:
-            self.with_traces.add(report.number)
-        if report.foreign:
-            self.foreign[report.number] = report.foreign
-        source = self.segments[report.number].name
-        return [self.index.add(part, source) for part in report.entries]
-
-    def _read_prose(self, number: int, segment: Segment, wants: Wants) -> Iterator[Report]:
-        """A legacy log has no records to frame, so it is one record, which is read again when it grows."""
-        has_records = number in self.with_traces and number not in self._prose
-        if has_records or segment.size in (0, self._prose.get(number)) or segment.size > _PROSE_BYTES:
-            return
-        try:
-            if not legacy.LINE.search(segment.read(0, _PROSE_SAMPLE)):
-                return
-            text = segment.read(0, segment.size)
-        except Gone:
-            return
-        self._prose[number] = len(text)
-        text = text if segment.final else text[: text.rfind(b"\n") + 1]
-        yield report_on(Batch([0], [len(text)], [text]), number, 0, wants, prose=True)
-
-    def reasons_for_no_traces(self) -> dict[int, str]:
-        """What is wrong with each segment that gave no span."""
-        broken = {located(flaw.address)[0]: flaw.reason for flaw in reversed(self.flaws.all)}
+    def without_traces(self) -> dict[int, str]:
+        """What is wrong with each segment that has bytes and gave no span."""
         reasons = {}
-        for number in self._framers.keys() - self.with_traces:
-            if number in broken:
-                reasons[number] = f"holds no record that can be read ({broken[number]})"
-            elif number in self.foreign:
-                reasons[number] = f"holds {self.foreign[number]}, and no traces"
-            elif self.segments[number].size:
+        for number, reading in list(self.readings.items()):
+            if reading.traces or not self.segments[number].size:
+                continue
+            if flaws := self.flaws.by_segment.get(number):
+                reasons[number] = f"holds no record that can be read ({flaws[0].reason})"
+            elif reading.foreign:
+                reasons[number] = f"holds {reading.foreign}, not traces"
+            else:
                 reasons[number] = "holds no traces in a format that tracetui reads"
         return reasons
 
+    def _begin(self, number: int, segment: Segment) -> list[Block]:
+        """A new segment's blocks. What may still grow is left to a framer that stays, and holds its place."""
+        offsets = cuts(segment) + ([segment.size] if segment.final and not segment.fault else [])
+        self.readings[number] = Reading(Framer(segment, offsets[-1]))
+        return _blocks(number, segment, offsets)
 
-def portable(segments: Sequence[Segment]) -> list[Segment]:
-    """Copies that a worker can be sent: they read the same descriptors, and leave rotation to this process."""
-    copies = [copy(segment) for segment in segments]
-    for segment in copies:
-        segment.recover = None
-    return copies
+    def _reports(self, wants: Wants, blocks: list[Block], changed: list[int]) -> Iterator[Report]:
+        yield from self._spread(wants, blocks)
+        for number in changed:
+            reading = self.readings[number]
+            yield from survey(wants, Block(number, reading.framer))
+            if (reading.prose or not reading.traces) and (text := _prose(self.segments[number])):
+                reading.prose = True
+                yield report_on(Batch([0], [len(text)], [text]), number, 0, wants, prose=True)
+
+    def _spread(self, wants: Wants, blocks: list[Block]) -> Iterator[Report]:
+        if _size(blocks) < PARALLEL_BYTES:
+            return (report for block in blocks for report in survey(wants, block))
+        return workers.spread(partial(survey, wants), blocks, descriptors(self.segments))
+
+    def _take(self, report: Report, scanned: Scanned) -> None:
+        reading, source = self.readings[report.number], self.segments[report.number].name
+        reading.traces |= bool(report.entries)
+        reading.foreign = report.foreign or reading.foreign
+        for flaw in report.flaws:
+            self.flaws.add(flaw)
+        entries = [self.index.add(part, source) for part in report.entries]
+        scanned.grown.update((entry.trace_id, entry) for entry in entries)
+        scanned.matches.update((entries[at].trace_id, entries[at]) for at in report.matches)
 
 
 def descriptors(segments: Sequence[Segment]) -> list[int]:
     return [segment.fd for segment in segments if segment.fd >= 0]
 
 
-def _cuts(segment: Segment) -> list[int]:
-    try:
-        return cuts(segment, 0)
-    except Gone:
-        return [0]
+def _as_sent(segment: Segment) -> tuple[Any, ...]:
+    """A worker reads the same descriptor, and leaves the search for a rotated copy to this process."""
+    return Segment, (segment.name, segment.fd), vars(segment) | {"recover": None}
+
+
+copyreg.pickle(Segment, _as_sent)
+
+
+def _size(blocks: list[Block]) -> int:
+    return sum((block.stop or 0) - block.framer.offset for block in blocks)
 
 
 def _blocks(number: int, segment: Segment, offsets: list[int]) -> list[Block]:
-    return [Block(number, Framer(segment, a), b) for a, b in zip(offsets, offsets[1:], strict=False) if a < b]
+    return [Block(number, Framer(segment, start), stop) for start, stop in pairwise(offsets) if start < stop]
+
+
+def _prose(segment: Segment) -> bytes:
+    """A legacy log has no records to frame, so its whole lines are one record, read again when it grows."""
+    try:
+        if segment.size > _PROSE_BYTES or not legacy.LINE.search(segment.read(0, _PROSE_SAMPLE)):
+            return b""
+        text = segment.read(0, segment.size)
+    except Gone:
+        return b""
+    return text if segment.final else text[: text.rfind(b"\n") + 1]

@@ -15,7 +15,8 @@ class Sieve:
     """Some records, lower-cased once and searched together."""
 
     def __init__(self, records: Sequence[bytes]) -> None:
-        self._text = stringzilla.translate(b"".join(records), _LOWER)
+        self._text = bytearray().join(records)
+        stringzilla.translate(self._text, _LOWER, inplace=True)
         self._ends = list(accumulate(map(len, records)))
 
     def holding(self, needles: Iterable[bytes]) -> set[int]:

@@ -4,17 +4,19 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 from typing import TypeVar
 
 from tracetui.assembly.run import label_from
 from tracetui.model import Damage, NotFound, Run, RunSummary, TraceError
 from tracetui.sources import Gone, Sources
 from tracetui.store import workers
+from tracetui.store.damage import numbered
 from tracetui.store.glance import trace_of
-from tracetui.store.index import Entry, lateness
+from tracetui.store.index import Entry, earliness, lateness
 from tracetui.store.loading import Loader, summaries_of
-from tracetui.store.records import PLACE_BYTES, located
-from tracetui.store.scanner import Progress, Scanner, descriptors, portable
+from tracetui.store.records import PLACE_BYTES
+from tracetui.store.scanner import Progress, Scanned, Scanner, descriptors
 from tracetui.store.sieve import Sieve, may_hold
 from tracetui.store.survey import Wants
 
@@ -31,11 +33,8 @@ class Store:
     def __init__(self, specs: Sequence[str], follow: bool = False) -> None:
         self.sources = Sources(specs, follow=follow)
         self._follow = follow
-        self._scanner = Scanner(self.sources.segments)
-        self.index = self._scanner.index
-        self._loader = Loader(self.sources.segments, self._scanner.flaws)
         self._scanning = threading.RLock()
-        self._scanned = False
+        self._forget()
 
     def __enter__(self) -> "Store":
         return self
@@ -48,7 +47,7 @@ class Store:
 
     def scan(self, progress: Progress | None = None) -> list[Entry]:
         """Indexes whatever has not been read yet, and returns the runs that grew."""
-        return self._scan(Wants(), progress)[0]
+        return _runs_among(self._scan(Wants(), progress).grown)
 
     def runs(self, progress: Progress | None = None) -> list[RunSummary]:
         """Oldest first."""
@@ -113,9 +112,7 @@ class Store:
 
     def linking_to(self, trace_id: str) -> Sequence[Run]:
         self._entries()
-        return self._neighbours(
-            other for other in list(self.index.linking.get(trace_id, ())) if other != trace_id
-        )
+        return self._neighbours(self.index.linking.get(trace_id, {}).keys() - {trace_id})
 
     def within(self, start: int, end: int, text: str = "") -> Sequence[Run]:
         self._entries()
@@ -127,13 +124,12 @@ class Store:
 
     @property
     def damage(self) -> list[Damage]:
-        """The unreadable records, but for those of a file that gave no span and so is no trace file."""
-        flaws = [flaw for flaw in self._scanner.flaws.all if self._counts(flaw.address)]
-        return [self._loader.damage_at(flaw.address, flaw.reason) for flaw in flaws]
+        """The unreadable records. A file that gave no span at all is no trace file, and has none."""
+        return numbered(chain.from_iterable(self._scanner.flaws_in_traces()), self.sources.segments)
 
     @property
     def damage_count(self) -> int:
-        return sum(self._counts(flaw.address) for flaw in self._scanner.flaws.all)
+        return sum(map(len, self._scanner.flaws_in_traces()))
 
     @property
     def notices(self) -> list[str]:
@@ -145,15 +141,26 @@ class Store:
         if self.index.has_logs:
             return "the sources hold only log records; name the file with their spans too"
         reasons = self._without_traces(named_only=True) or self._without_traces(named_only=False)
-        return reasons[0] + (f" (nor do {len(reasons) - 1} more)" if reasons[1:] else "") if reasons else ""
+        return "; ".join(reasons[:2]) + (f"; and {len(reasons) - 2} more like these" if reasons[2:] else "")
 
-    def _scan(self, wants: Wants, progress: Progress | None) -> tuple[list[Entry], list[Entry]]:
+    def _scan(self, wants: Wants, progress: Progress | None = None) -> Scanned:
         with self._scanning:
             if self._follow:
                 self.sources.refresh()
-            found = self._scanner.scan(wants, progress)
+            try:
+                scanned = self._scanner.scan(wants, progress)
+            except BaseException:
+                # Half an index would give wrong answers to a caller that goes on after Ctrl+C.
+                self._forget()
+                raise
             self._scanned = True
-        return found
+        return scanned
+
+    def _forget(self) -> None:
+        self._scanner = Scanner(self.sources.segments)
+        self.index = self._scanner.index
+        self._loader = Loader(self.sources.segments, self._scanner.flaws)
+        self._scanned = False
 
     def _entries(self, wants: Wants | None = None, progress: Progress | None = None) -> dict[str, Entry]:
         if not self._scanned:
@@ -166,15 +173,13 @@ class Store:
 
     def _candidates(self, needles: Sequence[bytes], failed: bool) -> list[Entry]:
         with self._scanning:
-            if needles:
-                found = (
-                    self._scanner.matching(needles)
-                    if self._scanned
-                    else self._scan(Wants(needles=needles), None)[1]
-                )
-            entries = self._entries()
             if not needles:
-                found = list(entries.values())
+                found = list(self._entries().values())
+            elif self._scanned:
+                found = self._scanner.matching(needles)
+            else:
+                found = _runs_among(self._scan(Wants(needles=needles)).matches)
+            self._entries()
         return _newest_first(entry for entry in found if entry.failed or not failed)
 
     def _chosen(self, entries: list[Entry], needles: Sequence[bytes], failed: bool) -> Iterator[Run]:
@@ -209,7 +214,7 @@ class Store:
         known = [entry.summary for entry in entries]
         lacking = [entry for entry, summary in zip(entries, known, strict=True) if not summary]
         sizes = [len(entry.places) for entry in lacking]
-        segments = portable(self.sources.segments)
+        segments = self.sources.segments
         jobs = workers.spread(partial(summaries_of, segments), _jobs(lacking), descriptors(segments))
         made = [summary for job in jobs for summary in job]
         for entry, size, summary in zip(lacking, sizes, made, strict=True):
@@ -217,15 +222,16 @@ class Store:
         fresh = iter(made)
         return [summary or next(fresh) for summary in known]
 
-    def _counts(self, address: int) -> bool:
-        return located(address)[0] in self._scanner.with_traces
-
     def _without_traces(self, named_only: bool) -> list[str]:
         segments = self.sources.segments
-        reasons = sorted(self._scanner.reasons_for_no_traces().items())
+        reasons = sorted(self._scanner.without_traces().items())
         return [
             f"{segments[n].name}: {why}" for n, why in reasons if not (named_only and segments[n].in_folder)
         ]
+
+
+def _runs_among(entries: dict[str, Entry]) -> list[Entry]:
+    return [entry for entry in entries.values() if not entry.logs_only]
 
 
 def _keep(entry: Entry, size: int, summary: RunSummary) -> None:
@@ -235,7 +241,7 @@ def _keep(entry: Entry, size: int, summary: RunSummary) -> None:
 
 
 def _oldest_first(entries: Iterable[Entry]) -> list[Entry]:
-    return sorted(list(entries), key=lambda entry: entry.start)  # noqa: C414
+    return sorted(entries, key=earliness)
 
 
 def _newest_first(entries: Iterable[Entry]) -> list[Entry]:

@@ -3,13 +3,14 @@
 from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import chain
 
 from msgspec import Struct
 
 from tracetui.formats import framing
 from tracetui.formats.framing import Batch, Framer
-from tracetui.sources import Segment
+from tracetui.sources import Gone, Segment
 from tracetui.store.damage import Flaw, flaw_in
 from tracetui.store.glance import Found, runs_in
 from tracetui.store.index import Entry
@@ -49,11 +50,12 @@ class Report(Struct):
     foreign: str = ""
 
 
-def cuts(segment: Segment, start: int) -> list[int]:
+def cuts(segment: Segment) -> list[int]:
     """Offsets between records, about a block apart. One big document has only the first."""
-    found = [start]
-    while found[-1] + BLOCK < segment.size and (cut := framing.boundary(segment, found[-1] + BLOCK)):
-        found.append(cut)
+    found = [0]
+    with suppress(Gone):
+        while found[-1] + BLOCK < segment.size and (cut := framing.boundary(segment, found[-1] + BLOCK)):
+            found.append(cut)
     return found
 
 
