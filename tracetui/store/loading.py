@@ -19,7 +19,7 @@ from tracetui.store.summaries import quick_summary
 Share = bytes | list[Span]
 """One run's part of a record: a smaller record where it can be cut, else the decoded spans."""
 
-_RUN_BYTES = 2 << 20
+RUN_BYTES = 2 << 20
 _SHARED_BYTES = 8 << 20
 
 
@@ -35,7 +35,7 @@ class _Loaded(Struct):
 class Loader:
     def __init__(self, segments: Sequence[Segment], flaws: Flaws) -> None:
         self._segments, self._flaws = segments, flaws
-        self._runs: Recent[_Loaded] = Recent(_RUN_BYTES, at_least=2)
+        self._runs: Recent[_Loaded] = Recent(RUN_BYTES, at_least=2)
         self._shared: Recent[dict[str, Share]] = Recent(_SHARED_BYTES, at_least=3)
 
     def run(self, entry: Entry) -> Run:

@@ -23,7 +23,7 @@ def spread(
 ) -> Iterator[Result]:
     """All that `work` yields for each job. `fds` are the files that it reads; None if it does not pickle."""
     count = min(cores(), _MOST)
-    alone = threading.active_count() == 1
+    alone = single_threaded()
     if count < 2 or len(jobs) < FEWEST_JOBS or not (alone or fds is not None):
         for job in jobs:
             yield from work(job)
@@ -46,3 +46,7 @@ def spread(
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def single_threaded() -> bool:
+    return threading.active_count() == 1

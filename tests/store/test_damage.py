@@ -1,0 +1,95 @@
+import json
+
+import pytest
+
+from tests.store.traffic import append, flat, lines, otlp, run, trace_id, write
+from tracetui.store import Store
+
+NAMELESS = '{"name": "tool.pay", "attributes": {"tool.inp\n'
+
+
+def damaged_runs(tmp_path, records):
+    with Store([write(tmp_path / "t", "".join(records))]) as store:
+        found = {s.trace_id: [damage.line for damage in store.run(s.trace_id).damage] for s in store.runs()}
+    return {trace: at for trace, at in found.items() if at}
+
+
+def three_runs():
+    """Five lines each."""
+    return [flat(one) for number in range(3) for one in run(number)]
+
+
+def test_a_cut_line_weakens_only_the_run_that_it_names(tmp_path):
+    records = three_runs()
+    records[5] = records[5][:200] + "\n"
+    assert damaged_runs(tmp_path, records) == {trace_id(1): [6]}
+
+
+def test_a_line_that_names_no_run_weakens_the_run_around_it(tmp_path):
+    records = three_runs()
+    records.insert(7, NAMELESS)
+    assert damaged_runs(tmp_path, records) == {trace_id(1): [8]}
+
+
+def test_between_two_runs_it_could_belong_to_either(tmp_path):
+    records = three_runs()
+    records.insert(5, NAMELESS)
+    assert damaged_runs(tmp_path, records) == {trace_id(0): [6], trace_id(1): [6]}
+
+
+def test_a_run_with_no_root_may_have_gone_on_in_any_later_line(tmp_path):
+    records = three_runs()
+    records[4:5] = []
+    records.insert(11, NAMELESS)
+    assert damaged_runs(tmp_path, records) == {trace_id(0): [12], trace_id(2): [12]}
+
+
+def test_a_cut_batch_may_have_held_the_runs_that_it_no_longer_names(tmp_path):
+    first, second = run(0), run(1)
+    records = [
+        otlp([first[0], second[0]]),
+        otlp([first[1], second[1]])[:300] + "\n",
+        otlp(first[2:] + second[2:]),
+    ]
+    assert damaged_runs(tmp_path, records) == {trace_id(0): [2], trace_id(1): [2]}
+
+
+def test_prints_and_glued_records_are_no_damage(tmp_path):
+    records = three_runs()
+    records[2] = records[2].rstrip()
+    records.insert(7, "retrying in 2 s\n")
+    with Store([write(tmp_path / "t", "".join(records))]) as store:
+        assert ([s.spans for s in store.runs()], store.damage) == ([5, 5, 5], [])
+
+
+def test_line_numbers_hold_across_blocks_and_workers(tmp_path, forking):
+    records = lines(*map(run, range(20))).splitlines(keepends=True)
+    broken = [3, 4, 40, 97]
+    for number in broken:
+        records[number - 1] = records[number - 1][:-30] + "\n"
+    with Store([write(tmp_path / "t", "".join(records))]) as store:
+        assert sum(summary.spans for summary in store.runs()) == 100 - len(broken)
+        assert [damage.line for damage in store.damage] == broken
+
+
+@pytest.mark.parametrize("odd", [float("nan"), "\ud800"])
+def test_a_span_that_the_skim_cannot_take_is_kept(tmp_path, odd):
+    records = three_runs()
+    records[1] = json.dumps(json.loads(records[1]) | {"attributes": {"score": odd}}) + "\n"
+    with Store([write(tmp_path / "t", "".join(records))]) as store:
+        assert ([s.spans for s in store.runs()], store.damage) == ([5, 5, 5], [])
+
+
+def test_a_span_that_only_the_real_reader_refuses_is_damage_to_its_run(tmp_path):
+    records = lines(run(0, "red")).splitlines(keepends=True)
+    records[1] = records[1].replace('{"stringValue": "pay"}', '{"intValue": "pay"}')
+    assert damaged_runs(tmp_path, records) == {trace_id(0): [2]}
+
+
+def test_damage_that_comes_later_reopens_the_run(tmp_path):
+    path = write(tmp_path / "t", lines(run(0, "unfinished")))
+    with Store([path], follow=True) as store:
+        assert not store.run(trace_id(0)).damage
+        append(path, NAMELESS)
+        store.scan()
+        assert [damage.line for damage in store.run(trace_id(0)).damage] == [5]

@@ -1,0 +1,149 @@
+"""However a file is read, the answers are those of decoding all of it and building every run."""
+
+import random
+
+import pytest
+
+from tests.store import traffic
+from tests.store.traffic import append, outline, plainly, write
+from tracetui.store import Store, ending
+
+SEEDS = range(25)
+SPELLINGS = (str, str, str, str.upper, traffic.as_base64)
+
+
+def awkward_run(rng, number):
+    label = rng.choice([None, None, f"ticket-{number}"])
+    spans = traffic.run(number, rng.choice(traffic.ENDINGS), rng.randrange(40) * 50, rng.randrange(4), label)
+    trace, start = spans[0]["trace"] if spans else traffic.trace_id(number), rng.randrange(2000)
+    extras = [
+        [traffic.model(trace, "inner", start, "the same call, one layer down", parent="m0")],
+        [traffic.span(trace, "http", "POST", start, start + 1, parent="m0")],
+        [traffic.span(trace, "second", "another root", start, start + 1, parent=None)],
+        [traffic.span(trace, "raise", "parse", start, start + 1, events=["exception"])],
+        [traffic.span(trace, "typed", "parse", start, start + 1, attributes={"error.type": "Timeout"})],
+        [traffic.span(trace, "named", "turn", start, start + 1, attributes={"session.id": "session-1"})],
+        [traffic.span(trace, "hangs", "wait", start, None)],
+        [traffic.span(trace, "link", "call", start, start + 1, links=[traffic.trace_id(0)])],
+        [traffic.model(trace, "twin", spans[0]["start"] if spans else 0, "begun at the same instant")],
+        rng.sample(spans, min(2, len(spans))),
+        [one | {"end": None} for one in spans if "error" not in one],
+    ]
+    for extra in extras:
+        if rng.random() < 0.1:
+            spans = extra + spans if rng.random() < 0.5 else spans + extra
+    return spans
+
+
+def records_of(seed):
+    rng = random.Random(seed)
+    runs = [spans for number in range(rng.randrange(6, 16)) if (spans := awkward_run(rng, number))]
+    at_once, style = rng.choice([1, 1, 3, 20]), rng.choice(["otlp", "batches", "flat", "mixed"])
+    spans = []
+    while runs:
+        chosen = rng.choice(runs[:at_once])
+        spans.append(chosen.pop(0))
+        runs = [own for own in runs if own]
+    records = []
+    while spans:
+        form = rng.choice(["otlp", "batches", "flat", "indented"]) if style == "mixed" else style
+        count = rng.randrange(1, 12) if form == "batches" else 1
+        taken, spans = spans[:count], spans[count:]
+        if form in ("flat", "indented"):
+            records.append(traffic.flat(taken[0], indent=2 if form == "indented" else None))
+        else:
+            records.append(traffic.otlp(taken, rng.choice(SPELLINGS) if style == "mixed" else str))
+        if rng.random() < 0.03:
+            records.append(rng.choice(["starting worker 3\n", "\n", '{"level": "info", "msg": "hello"}\n']))
+    return records
+
+
+def last_activity(run):
+    return max(step.span.end or step.span.start for step in run.steps)
+
+
+def check(store, records):
+    expected = plainly(records)
+    assert {summary.trace_id: summary for summary in store.runs()} == {
+        t: r.summary for t, r in expected.items()
+    }
+    failed = {trace for trace, run in expected.items() if run.summary.status == "failed"}
+    assert set(store.failed()) == failed
+    for trace, run in expected.items():
+        assert outline(store.run(trace)) == outline(run)
+    latest = store.latest()
+    assert latest.trace_id in (failed or expected)
+    assert last_activity(latest) == max(last_activity(expected[trace]) for trace in failed or expected)
+    first = traffic.trace_id(0)
+    linking = {t for t, run in expected.items() if t != first and any(s.span.links for s in run.steps)}
+    assert {run.trace_id for run in store.linking_to(first)} == linking
+    assert not store.damage
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_indexed(seed, tmp_path):
+    records = records_of(seed)
+    with Store([write(tmp_path / "t", "".join(records))]) as store:
+        check(store, records)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_in_blocks_on_several_cores(seed, tmp_path, forking):
+    records = records_of(seed)
+    with Store([write(tmp_path / "t", "".join(records))]) as store:
+        if seed % 2:
+            store.scan()
+        check(store, records)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_arriving_in_pieces_cut_anywhere(seed, tmp_path, small_blocks):
+    records, rng = records_of(seed), random.Random(seed)
+    text, path = "".join(records), write(tmp_path / "t", "")
+    with Store([path], follow=True) as store:
+        while text:
+            size = rng.choice([7, 500, 9000])
+            append(path, text[:size])
+            text = text[size:]
+            for entry in store.scan()[:1]:
+                store.run(entry.trace_id)
+            if size == 9000:
+                store.runs()
+        check(store, records)
+
+
+@pytest.mark.parametrize("seed", SEEDS[:10])
+def test_end_first(seed, tmp_path, small_blocks, watch):
+    records = records_of(seed)
+    path = write(tmp_path / "t", "".join(records))
+    with Store([path]) as store:
+        latest, failed = store.latest().trace_id, len(store.failed())
+        glimpse = ending.last_run(store.sources.segments)
+    expected = plainly(records)
+    assert glimpse.by_id.keys() <= expected[glimpse.trace_id].by_id.keys()
+    screen = watch(path)
+    assert outline(screen.showing(latest).run) == outline(expected[latest])
+    screen.until(lambda now: (now.runs, now.failed) == (len(expected), failed))
+    assert screen.snapshots[0].provisional
+    assert {now.run.trace_id for now in screen.snapshots if not now.provisional} == {latest}
+
+
+@pytest.mark.parametrize("seed", SEEDS[:12])
+def test_holding_misses_no_run_with_a_needle(seed, tmp_path, forking):
+    records = records_of(seed)
+    expected = {t for t, run in plainly(records).items() if any("INV-3," in repr(s.span) for s in run.steps)}
+    with Store([write(tmp_path / "t", "".join(records))]) as store:
+        before_the_index = list(store.map(lambda run: run.trace_id, [b"inv-3,", b"nowhere"]))
+        assert [run.trace_id for run in store.holding([b"inv-3,"])] == before_the_index
+    assert set(before_the_index) >= expected
+
+
+def test_every_outside_trace_has_the_summary_of_its_full_run(corpus):
+    for path in sorted(corpus.glob("captured/*.claims*.otlp.jsonl")):
+        records = path.read_text().splitlines()
+        if ".logs." in path.name:
+            continue
+        with Store([str(path)]) as store:
+            assert {s.trace_id: s for s in store.runs()} == {
+                t: r.summary for t, r in plainly(records).items()
+            }
