@@ -60,7 +60,7 @@ class Span(Struct, kw_only=True):
     dropped: int = 0
     """Attributes and events that the SDK evicted."""
     order: int = 0
-    """Position in a record that has no clock: a message's index, a step's sequence number; -1 if not even that."""
+    """Position in a record with no clock: a message's index or a step's number; -1 if it has neither."""
     fragment: bool = False
     """Not a span, but events (log records) that belong to the span with these ids."""
 
@@ -148,6 +148,8 @@ class Step(Struct, kw_only=True, eq=False, dict=True):
     """What is missing from the arguments, result or output. The context holds its own gaps."""
 
     call_id: str | None = None
+    asked_by: str | None = None
+    """The span id of the model call that asked for this tool, where that is recorded outright."""
     arguments: Any = UNSET
     result: Any = UNSET
     shown: Any = UNSET
@@ -175,8 +177,8 @@ class Step(Struct, kw_only=True, eq=False, dict=True):
     """Index of the last step in this one's subtree."""
     asker: "Step | None" = None
     """The model call that asked for this tool."""
-    asked: Literal["call id", "arguments", "only call", "order", ""] = ""
-    """How the asker was found. Only `order` is a guess."""
+    asked: Literal["call id", "arguments", "only call", "turn", "order", ""] = ""
+    """How the asker was found. `order` is a guess, and so is `turn`: a later tool after the same call."""
     request: Part | None = None
     """The call in the asker's output."""
     recovered: bool = False

@@ -20,6 +20,7 @@ def join_askers(run: Run) -> None:
     waiting: defaultdict[str | None, list[Request]] = defaultdict(list)
     earlier: defaultdict[Step | None, list[Step]] = defaultdict(list)
     served: set[tuple[Step, int]] = set()
+    first_tools: dict[Step, Step] = {}
     callers = _calling_tools(run)
     for step in run.timeline:
         if step.kind == "model":
@@ -30,6 +31,10 @@ def join_askers(run: Run) -> None:
                     by_id[part.call_id or ""].append((step, part))
             continue
         models = earlier[callers[step]]
+        if step.asked_by is not None:
+            step.asker = run.by_id.get(step.asked_by) or (models[-1] if models else None)
+            step.asked = "call id" if step.asked_by in run.by_id else "order"
+            continue
         request = _by_call_id(step, by_id[step.call_id], served) if step.call_id else None
         request = request or _by_arguments(step, waiting[step.name], models)
         if request:
@@ -38,6 +43,10 @@ def join_askers(run: Run) -> None:
         elif models:
             step.asker = _nearest(step, models[-_RECENT:])
             step.asked = "only call" if _alone(run, step, step.asker, models) else "order"
+            first = first_tools.setdefault(step.asker, step)
+            waited = (first.span.end or 0) <= (step.span.start or 0) and first is not step
+            if waited and step.asked == "only call" and step.number is None:
+                step.asked = "turn"
 
 
 def _calling_tools(run: Run) -> dict[Step, Step | None]:
@@ -91,7 +100,7 @@ def _nearest_request(tool: Step, requests: list[Request]) -> Request:
 
 
 def _nearest(tool: Step, models: list[Step]) -> Step:
-    """The latest of the calls that are closest in the tree, so that agents running side by side stay apart."""
+    """The latest of the calls that are closest in the tree, so that agents side by side stay apart."""
     if len(models) > 1:
         for ancestor in tool.ancestors():
             for model in reversed(models):

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 from msgspec import UNSET
@@ -32,7 +33,14 @@ def seen(run: Run, step: Step) -> Seen:
         writer = run.by_id.get(span_id)
         lost = Part(kind="opaque", role="user", content=f"span {span_id}, which is not in the trace")
         named += [(part, writer) for part in (writer.output if writer else [lost])]
-    return words + sorted(named, key=lambda pair: pair[1].position if pair[1] else -1)
+    # A result whose span is lost stays after the one that it is listed after.
+    positions = accumulate((step.position if step else None for _, step in named), _or_previous, initial=-1)
+    order = list(positions)[1:]
+    return words + [named[index] for index in sorted(range(len(named)), key=order.__getitem__)]
+
+
+def _or_previous(previous: int, position: int | None) -> int:
+    return previous if position is None else position
 
 
 def result_of(run: Run, step: Step) -> Any:

@@ -32,10 +32,11 @@ def opened(args: argparse.Namespace, follow: bool = False) -> Iterator[Store]:
         finally:
             for text in store.notices:
                 notice(text)
-            for damage in store.damage[:_DAMAGE_SHOWN]:
+            skipped = store.damage
+            for damage in skipped[:_DAMAGE_SHOWN]:
                 notice(f"skipped {damage.source} line {damage.line}: {damage.reason}")
-            if len(store.damage) > _DAMAGE_SHOWN:
-                notice(f"skipped {counted(len(store.damage), 'unreadable record')} in all")
+            if len(skipped) > _DAMAGE_SHOWN:
+                notice(f"skipped {counted(len(skipped), 'unreadable record')} in all")
 
 
 def progress(doing: str = "reading") -> Callable[[int, int], None]:

@@ -80,6 +80,7 @@ class Candidate(Struct, kw_only=True):
 
 class Missing(Struct, kw_only=True, frozen=True):
     span_id: str
+    name: str
     field: str
     what: str
     fix: str

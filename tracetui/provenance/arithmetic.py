@@ -12,8 +12,10 @@ from tracetui.provenance.values import Value, plain
 LINK_CHANCE = 0.01
 
 _CANDIDATES = 5
+_HOPELESS = 0.5
+"""Past this chance, dearer fits are not measured again: theirs is at least as high."""
 _DECOYS, _LEAST_DECOYS, _QUICK_DECOYS = 400, 200, 40
-_MARGIN = 1.0
+_MARGIN = 0.9
 """A decoy counts as reached by expressions this much dearer too, so that the chance errs high."""
 
 
@@ -34,7 +36,10 @@ class Derivation(NamedTuple):
         return self.fits[0] if self.fits and self.fits[0].chance <= LINK_CHANCE and not self.rivals else None
 
 
-Terms = list[tuple[int, str]]
+class Term(NamedTuple):
+    sign: int
+    text: str
+    operands: list[Operand]
 
 
 def derive(pool: Pool, value: Value) -> Derivation:
@@ -45,21 +50,34 @@ def derive(pool: Pool, value: Value) -> Derivation:
     target = int(abs(value.number) / unit)
     search = Search(pool, unit, grid=1 if decimals else 100)
     decoys = _decoys(target, {int(abs(operand.number) / unit) for operand in pool.amounts})
-    fits: dict[tuple[Decimal, ...], Reconstruction] = {}
+    fits: dict[frozenset[Decimal], Reconstruction] = {}
     chance = 0.0
     for piece in heapq.nsmallest(40 * _CANDIDATES, search.solutions(target), key=itemgetter(0)):
-        terms, operands = _written(piece)
-        key = tuple(sorted({abs(operand.number) for operand in operands}))
-        if key not in fits and not any(set(shorter) < set(key) for shorter in fits):
-            chance = max(chance, _chance(search, decoys, piece[0] + _MARGIN, exactly=chance <= LINK_CHANCE))
-            fits[key] = Reconstruction(*_as_text(terms, operands, value.number < 0), chance)
+        terms = _terms(piece, -1 if value.number < 0 else 1)
+        operands = {abs(operand.number): operand for term in terms for operand in term.operands}
+        key = frozenset(operands)
+        if not any(known <= key or _restates(pool, known ^ key) for known in fits):
+            if chance < _HOPELESS:
+                chance = max(chance, _chance(search, decoys, piece[0] + _MARGIN, chance <= LINK_CHANCE))
+            fits[key] = Reconstruction(_text(terms), list(operands.values()), chance)
         if len(fits) == _CANDIDATES:
             break
     if not fits:
         return Derivation([])
     best, *others = fits.values()
-    rivals = sum(fit.chance <= LINK_CHANCE and len(fit.operands) <= len(best.operands) for fit in others)
-    return Derivation([best, *others], rivals)
+    return Derivation([best, *others], sum(_is_rival(fit, best) for fit in others))
+
+
+def _restates(pool: Pool, differing: frozenset[Decimal]) -> bool:
+    """Some rows of a list, and the list's total less the other rows, are one explanation."""
+    rows = ([abs(operand.number) for operand, _ in column.rows] for column in pool.columns)
+    return any(differing == {*numbers, sum(numbers)} for numbers in rows)
+
+
+def _is_rival(fit: Reconstruction, best: Reconstruction) -> bool:
+    """A fit half as long is a rival even where it would not pass by itself."""
+    shorter = 2 * len(fit.operands) <= len(best.operands) + 1 and fit.chance < _HOPELESS / 2
+    return shorter or (fit.chance <= LINK_CHANCE and len(fit.operands) <= len(best.operands))
 
 
 def _decoys(target: int, operands: set[int]) -> list[int]:
@@ -86,31 +104,31 @@ def _chance(search: Search, decoys: list[int], cost: float, exactly: bool) -> fl
     return reached / tried
 
 
-def _written(piece: Piece) -> tuple[Terms, list[Operand]]:
-    """A piece as signed terms. The recursion is over our own forms, which are at most four deep."""
+def _terms(piece: Piece, sign: int) -> list[Term]:
+    """Those that are added come first. The recursion is over our own forms, which are at most five deep."""
     form = piece[4]
     if isinstance(form, Operand):
-        return [(1, plain(abs(form.number)))], [form]
+        return [Term(sign, plain(abs(form.number)), [form])]
     if form[0] == "column":
-        rows = [(o, [n] if n else []) for o, n in form[1]]
-        terms = [(1, " × ".join(plain(x.number) for x in (o, *n))) for o, n in rows]
-        return terms, [x for o, n in rows for x in (o, *n)]
-    terms, operands = _written(form[1])
-    if form[0] == "×":
-        factor = form[2]
-        inner = _as_text(terms, [], negative=False)[0]
-        written = factor.form.format(plain(factor.operand.number) if factor.operand else "")
-        scaled = f"({inner}) {written}" if len(terms) > 1 else f"{inner} {written}"
-        return [(1, scaled)], operands + [factor.operand] * bool(factor.operand)
-    more, others = _written(form[2])
-    return terms + [(sign if form[0] == "+" else -sign, text) for sign, text in more], operands + others
+        rows = [[amount, count] if count else [amount] for amount, count in form[1]]
+        return [Term(sign, " × ".join(plain(abs(o.number)) for o in row), row) for row in rows]
+    if form[0] in "+-":
+        both = _terms(form[1], sign) + _terms(form[2], sign if form[0] == "+" else -sign)
+        return sorted(both, key=lambda term: -term.sign)
+    inner, factor = _terms(form[1], sign), form[2]
+    if inner[0].sign < 0:
+        inner = _terms(form[1], 1)
+    else:
+        sign = 1
+    text = f"({_text(inner)})" if len(inner) > 1 else _text(inner)
+    text += " " + factor.form.format(plain(factor.operand.number) if factor.operand else "")
+    text = f"round({text})" if form[0] == "≈" else text
+    return [
+        Term(
+            sign, text, [o for term in inner for o in term.operands] + [factor.operand] * bool(factor.operand)
+        )
+    ]
 
 
-def _as_text(terms: Terms, operands: list[Operand], negative: bool) -> tuple[str, list[Operand]]:
-    """The terms with those that are added first, and the operands in the order that they then stand in."""
-    signed = sorted(((sign < 0) != negative, position, text) for position, (sign, text) in enumerate(terms))
-    text = " ".join(f"{'−' if minus else '+'} {term}" for minus, _, term in signed).removeprefix("+ ")
-    order = [word.strip("()%") for word in text.split()]
-    distinct = {abs(operand.number): operand for operand in reversed(operands)}.values()
-    spelled = ((plain(abs(operand.number)), operand) for operand in distinct)
-    return text, [o for _, o in sorted(spelled, key=lambda p: order.index(p[0]) if p[0] in order else 0)]
+def _text(terms: list[Term]) -> str:
+    return " ".join(f"{'−' if term.sign < 0 else '+'} {term.text}" for term in terms).removeprefix("+ ")

@@ -1,30 +1,25 @@
 """The walk at a model call: was the value copied, calculated, or made up?"""
 
-import re
+from msgspec import UNSET
 
 from tracetui.model import Gap, Run, Step
 from tracetui.payloads import field_name
-from tracetui.provenance.answer import Candidate, Place
+from tracetui.provenance.answer import Candidate, Missing, Place
 from tracetui.provenance.arithmetic import Derivation, Reconstruction, derive
 from tracetui.provenance.contents import Contents, Hit
 from tracetui.provenance.copies import Holder, first_appearance, holders
 from tracetui.provenance.expressions import ALL_PAIRS
+from tracetui.provenance.ingredients import ingredients
 from tracetui.provenance.leads import describe, lead_to, place_of
 from tracetui.provenance.operands import Operand, Pool, gather
 from tracetui.provenance.salience import Salience
-from tracetui.provenance.tokens import literals
-from tracetui.provenance.trail import Finding, Inquiry, Question, brief, reading, source_at, stopped, title
-from tracetui.provenance.values import Value, parse, plain
-from tracetui.provenance.view import Item, View, missing_at
+from tracetui.provenance.trail import Finding, Inquiry, Question, brief, reading, source_at, stopped
+from tracetui.provenance.values import Value, plain
+from tracetui.provenance.view import Item, View, missing_at, title
 
 _INPUTS = 5
 _WORTH_SHOWING = 0.25
 """Where the context has a gap, a fit with a lower chance than this is drawn as the inferred chain."""
-_RELATIVE_DATE = (
-    r"\b(?:today|tomorrow|yesterday|tonight|(?:mon|tues|wednes|thurs|fri|satur|sun)day|\d\d?(?:st|nd|rd|th)"
-    r"|(?:next|last|following|previous|same) (?:day|week|month|year)|(?:day|week|month|hour)s? (?:after|before|later"
-    r"|earlier|ago|from)|(?:in|by|within) \w+ (?:day|week|month|hour)s?|noon|midnight)\b"
-)
 
 
 def at_model(inquiry: Inquiry, question: Question) -> Finding:
@@ -42,7 +37,7 @@ def at_model(inquiry: Inquiry, question: Question) -> Finding:
         return finding
     if value.is_amount and (finding := _calculated(inquiry, question, view)):
         return finding
-    if inputs := _ingredients(run, view, value):
+    if inputs := ingredients(reading(run), view, value):
         why = f"{brief(value)} is not in the context as it stands, but could have been made from what is"
         return _unexplained(inquiry, question, view, why, inputs, "input")
     if view.missing:
@@ -81,7 +76,19 @@ def _copied(inquiry: Inquiry, question: Question, view: View, holder: Holder) ->
         finding.why = (
             f"{describe(item, hit)} came earlier and holds {brief(value)}, but the context has a gap"
         )
+    elif lost := _lost_results(view, before=item):
+        finding.missing = lost
+        finding.why += ", unless a result whose span is lost held it first"
     return _weighed(finding, view)
+
+
+def _lost_results(view: View, before: Item | None = None) -> list[Missing]:
+    """A result that the context names, and of which nothing at all is left, could have held anything."""
+    items = view.items[: view.items.index(before)] if before and view.missing else view.items
+    lost = view.missing and any(
+        i.part.kind == "result" and not i.step and i.part.content is UNSET for i in items
+    )
+    return view.missing if lost else []
 
 
 def _weighed(finding: Finding, view: View) -> Finding:
@@ -106,6 +113,7 @@ def _calculated(inquiry: Inquiry, question: Question, view: View) -> Finding | N
         return stopped(question, what, [missing_at(step, Gap("context", what, "start a walk at this span"))])
     inquiry.searches -= 1
     derivation = derive(pool, value)
+    derivation = derivation._replace(fits=[one for one in derivation.fits if _worth_listing(one, derivation)])
     fit = derivation.link
     if not fit and view.missing and derivation.fits and derivation.fits[0].chance < _WORTH_SHOWING:
         fit = derivation.fits[0]
@@ -119,10 +127,18 @@ def _calculated(inquiry: Inquiry, question: Question, view: View) -> Finding | N
         finding.why = (
             f"{fit.expression} = {brief(value)}, but the record does not show that this call saw them"
         )
+    elif fit:
+        finding.missing = _lost_results(view)
     shown = [one for one in derivation.fits if one is not derivation.link]
     finding.candidates[:0] = [_candidate(run, view, one) for one in shown]
     finding.notes += _limits(pool)
     return _weighed(finding, view) if fit else finding
+
+
+def _worth_listing(fit: Reconstruction, derivation: Derivation) -> bool:
+    """Enough arithmetic fits anything. Beside a link, or with a page number in it, that is only noise."""
+    odd = derivation.link is not None or not all(operand.plausible for operand in fit.operands)
+    return fit.chance < _WORTH_SHOWING or not odd
 
 
 def _subtotals(own: list[Item], value: Value) -> list[Item]:
@@ -179,11 +195,12 @@ def _undecided(
     inquiry: Inquiry, question: Question, view: View, derivation: Derivation, inputs: list[Operand]
 ) -> Finding:
     value = brief(question.value)
-    if not derivation.fits:
-        why = f"no arithmetic that was tried gives {value}, but the context holds other amounts"
+    if all(fit.chance > _WORTH_SHOWING and len(fit.operands) > 3 for fit in derivation.fits[:1]):
+        amounts = ", ".join(plain(operand.held.number) for operand in inputs)
+        why = f"no simple arithmetic gives {value}; among the amounts in its context are {amounts}"
         return _unexplained(inquiry, question, view, why, [(o.item, o.held.hit) for o in inputs], "input")
     best = derivation.fits[0]
-    doubt = f"{best.chance:.0%} of numbers like it fit as well by coincidence"
+    doubt = f"{best.chance:.{1 if best.chance < 0.1 else 0}%} of numbers like it fit as well by coincidence"
     if derivation.rivals:
         doubt = f"{derivation.rivals} other expression{'s fit' if derivation.rivals > 1 else ' fits'} as well"
     places = [_operand_origin(question.run, view, operand)[:2] for operand in best.operands]
@@ -219,26 +236,6 @@ def _candidate(run: Run, view: View, fit: Reconstruction) -> Candidate:
     )
 
 
-def _ingredients(run: Run, view: View, value: Value) -> list[tuple[Item, Hit]]:
-    """What a relative date, or a sentence, formula or query, could have been made from."""
-    if value.dates or value.seconds is not None:
-        said = [item for item in view.items if item.part.role == "user"]
-        found = ((item, re.search(_RELATIVE_DATE, str(item.part.content), re.IGNORECASE)) for item in said)
-        hits = [(item, Hit((), match.string, *match.span(), "")) for item, match in found if match]
-        parts = (
-            [Value(value.text[:10], value.field, dates=value.dates)] if value.dates and value.seconds else []
-        )
-    elif value.is_id or value.number is not None:
-        hits, parts = [], []
-    else:
-        hits, parts = [], [parse(value.text[start:end]) for start, end in literals(value.text)]
-    for part in (part for part in parts[:_INPUTS] if not part.trivial):
-        held = holders(reading(run), view, part)
-        if held and (first := first_appearance(held, part)):
-            hits.append((first.item, first.hit))
-    return hits
-
-
 def _logged_as_parallel(question: Question) -> Finding | None:
     """A transcript has no clock, and some harnesses write calls made one by one as a single turn."""
     run, step, _, value, _ = question
@@ -250,7 +247,7 @@ def _logged_as_parallel(question: Question) -> Finding | None:
         if record.arguments(tool).hits(value):
             return None
         if hits := record.result(tool).hits(value):
-            what = f"{title(tool)} returned {brief(value)}, but is logged in the same turn as the call that used it"
+            what = f"{title(tool)} returned {brief(value)}, but is logged in the turn that used it"
             finding = stopped(
                 question, what, [missing_at(step, Gap("context", what, "log each request as its own turn"))]
             )

@@ -3,12 +3,12 @@
 from tracetui.model import Gap, Run, Step
 from tracetui.payloads import field_name
 from tracetui.provenance.contents import Hit
-from tracetui.provenance.copies import echoed_argument
+from tracetui.provenance.copies import echoed_argument, holders
 from tracetui.provenance.signals import may_warn, signals
 from tracetui.provenance.subagents import Work, tasks_in, work_of
-from tracetui.provenance.trail import Finding, Inquiry, Question, brief, reading, source_at, stopped, title
+from tracetui.provenance.trail import Finding, Inquiry, Question, brief, reading, source_at, stopped
 from tracetui.provenance.values import Value, parse
-from tracetui.provenance.view import argument_gaps, missing_at
+from tracetui.provenance.view import argument_gaps, missing_at, title
 
 MOST_ARGUMENTS = 40
 
@@ -57,9 +57,13 @@ def _unconfirmed(run: Run, tool: Step, asker: Step, value: Value) -> Gap | None:
     if request and request.leaves and not request.loss and not reading(run).written(asker, value):
         fix = "record the step between the model and the tool, where a default or the harness set it"
         return Gap("arguments", f"its request does not hold {brief(value)}", fix)
-    if tool.asked == "order" and not reading(run).written(asker, value):
+    # A call that is lost from between the two would have had this context too, and more.
+    same_source = tool.asked == "turn" and holders(reading(run), reading(run).view(asker), value)
+    if tool.asked in ("order", "turn") and not same_source and not reading(run).written(asker, value):
         fix = "record each model call's output, and the call id on each tool span"
-        return Gap("span", f"no model call is on record as asking for {title(tool)}", fix)
+        unasked = Gap("span", f"no model call is on record as asking for {title(tool)}", fix)
+        hidden = next((gap for gap in asker.gaps if gap.field == "output"), None)
+        return Gap("output", f"at {title(asker)}, {hidden.what}", hidden.fix) if hidden else unasked
     return None
 
 
@@ -81,6 +85,9 @@ def at_result(inquiry: Inquiry, question: Question) -> Finding:
         return Finding(run=run, step=tool, value=value, link="returned", why=why, leads=[lead])
     finding = _entry(inquiry, question, hit)
     missing = argument_gaps(tool, arguments) if not _has_no_parameters(tool) else []
+    if any(_ends_early(one) for one in work):
+        what = f"the sub-agent of {title(tool)} has no last model call on record"
+        missing.append(missing_at(tool, Gap("span", what, "open the file that holds the lost span too")))
     for trace_id in unloaded:
         what = f"{title(tool)} links to the trace {trace_id}, which is not loaded"
         missing.append(missing_at(tool, Gap("span", what, "add the file that holds that trace as a source")))
@@ -89,6 +96,12 @@ def at_result(inquiry: Inquiry, question: Question) -> Finding:
         unsure.source = finding.source
         return unsure
     return finding
+
+
+def _ends_early(work: Work) -> bool:
+    """An agent's loop ends with an answer, not with a request for a tool."""
+    last = work.calls[-1]
+    return last.asker is not None and last.error is None and last.asker in work.calls
 
 
 def _has_no_parameters(tool: Step) -> bool:

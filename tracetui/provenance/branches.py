@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from tracetui.plain import shorten
+from msgspec import UNSET
+
 from tracetui.provenance.answer import Branch, Candidate, Place
 from tracetui.provenance.at_tool import MOST_ARGUMENTS, argument_values
 from tracetui.provenance.copies import holders
@@ -16,8 +17,8 @@ def outcome(finding: Finding) -> str:
     """Where a side trail ends, in a few words."""
     best = finding.best
     if finding.verdict == "traced" and best and not finding.tied:
-        step = f"step {best.step} " if best.step is not None else ""
-        return f"entered at {step}{best.name}" + "".join(f"; {signal}" for signal in best.signals)
+        where = "in" if best.kind != "tool" else "at" if best.step is None else f"at step {best.step}"
+        return f"entered {where} {best.name}" + "".join(f"; {signal}" for signal in best.signals)
     if finding.verdict == "fabricated" and best:
         return f"is not in the record: {best.name} wrote it"
     if finding.verdict == "unknown":
@@ -59,8 +60,7 @@ def other_arguments(finding: Finding, walked: dict[str, Finding]) -> Iterator[Br
         if value.text != taken and not (finding.link == "argument" and value.text == finding.value.text):
             answer = walked.get(value.text)
             reason = f"another argument; it {outcome(answer)}" if answer else "another argument, not walked"
-            where = place(finding.run, finding.step, value) | {"value": shorten(value.text, 2000)}
-            yield Branch(**where, state="argument", reason=reason)
+            yield Branch(**place(finding.run, finding.step, value), state="argument", reason=reason)
 
 
 def context_branches(finding: Finding) -> Iterator[Branch]:
@@ -89,14 +89,14 @@ def context_branches(finding: Finding) -> Iterator[Branch]:
 
 
 def _unsearchable(item: Item) -> str:
-    if item.part.kind == "opaque":
-        return f"cannot be read: {item.part.content}"
-    if item.contents.loss and item.part.kind != "schema":
+    part, tool = item.part, item.step
+    if part.kind == "opaque":
+        return f"cannot be read: {part.content}"
+    if item.contents.loss and part.kind != "schema":
         return f"is {item.contents.loss}"
-    if item.part.kind == "result" and not item.contents.leaves:
-        gaps = result_gaps(item.step, item.contents) if item.step else None
-        return "is not recorded" if gaps is None or gaps else ""
-    return ""
+    if part.kind == "result" and tool and (part.content is tool.result or part.content is UNSET):
+        return next((gap.what for gap in result_gaps(tool, item.contents)), "")
+    return "is not recorded" if part.content is UNSET else ""
 
 
 def _out_of_context(finding: Finding, view: View) -> Iterator[Branch]:

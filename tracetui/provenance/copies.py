@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tracetui.provenance import names
 from tracetui.provenance.contents import Hit
 from tracetui.provenance.matching import PREFIX_ADDED, bare_digits
-from tracetui.provenance.values import Value
+from tracetui.provenance.values import Value, parse
 from tracetui.provenance.view import Item, Reading, View
 
 _CONVERTED = ("in cents", "from cents", "as a fraction", "in digits", "without its prefix", PREFIX_ADDED)
@@ -24,7 +24,7 @@ class Holder(NamedTuple):
 
 def holders(reading: Reading, view: View, value: Value) -> list[Holder]:
     """Every part of the context that holds the value, in order."""
-    found = []
+    found: list[Holder] = []
     for item in view.items:
         if hits := item.contents.hits(value):
             hit = max(hits, key=lambda h: (not h.at_cut, _agreement(value, h), not h.respelled, not h.is_key))
@@ -32,6 +32,8 @@ def holders(reading: Reading, view: View, value: Value) -> list[Holder]:
             found.append(Holder(item, hit, _agreement(value, hit), echo))
     if any(h.hit.respelled == PREFIX_ADDED for h in found) and not _fits_format(view, value):
         return [h for h in found if h.hit.respelled != PREFIX_ADDED]
+    if value.dates and found and not _year_fits(view, value):
+        return [h for h in found if re.search(r"\d{4}|/\d\d?/", h.hit.text)]
     return found
 
 
@@ -42,6 +44,8 @@ def first_appearance(found: list[Holder], value: Value) -> Holder | None:
         sources = [h for h in sources if h.hit.respelled not in _CONVERTED]
     if said := [h for h in sources if h.item.part.role != "system"]:
         sources = [h for h in sources if h in said or not _is_background(h, said, value)]
+    if sources and not (sources := [h for h in sources if h.agreement or not _is_counted(h, value)]):
+        return None
     if value.common:
         return _among_common(sources, value) if sources else _own_common(found, value)
     if not sources:
@@ -53,6 +57,23 @@ def first_appearance(found: list[Holder], value: Value) -> Holder | None:
     chosen = source.item.part.role == "user" and _is_word(value)
     earlier = found[0].echo and not chosen and (source is sources[0] or found[0].agreement)
     return found[0] if earlier else source
+
+
+def _is_counted(holder: Holder, value: Value) -> bool:
+    """Among line numbers, every number like this one would match too."""
+    if not holder.hit.in_prose or not value.text.isdigit() or value.number is None or value.number < 20:
+        return False
+    neighbours = (parse(int(value.number) + step) for step in (-2, -1, 1))
+    return all(holder.item.contents.hits(neighbour) for neighbour in neighbours)
+
+
+def _year_fits(view: View, value: Value) -> bool:
+    """`May 20th` is 2023-05-20 only if nothing says that it is some other year."""
+    year = value.dates[0][0]
+    given = "\n".join(item.contents.text for item in view.items if item.part.role != "assistant")
+    if year is None or str(year) in given or str(year - 1) in given:
+        return True
+    return not any(int(other) > year for other in re.findall(r"(?<![\w$.,-])20[1-4]\d(?![\w,]\d)", given))
 
 
 def _is_word(value: Value) -> bool:
@@ -110,8 +131,6 @@ def _is_echo(reading: Reading, item: Item, hit: Hit, value: Value, before: list[
 def echoed_argument(arguments: list[Hit], result: Hit, value: Value) -> Hit | None:
     """The argument that a result only hands back. `limit: 5` is not why `stock` is 5."""
     for hit in arguments:
-        if hit.respelled in ("in cents", "from cents", "as a fraction"):
-            continue
         if (
             not value.common
             or result.in_prose

@@ -2,7 +2,8 @@
 
 from tracetui.provenance.at_model import at_model
 from tracetui.provenance.at_tool import at_argument, at_result
-from tracetui.provenance.trail import Finding, Inquiry, Question, brief, title
+from tracetui.provenance.trail import Finding, Inquiry, Question, brief
+from tracetui.provenance.view import title
 
 _WEAKNESS = {"traced": 0, "fabricated": 1, "hypothesis": 2, "unknown": 3, "absent": 4}
 
@@ -69,7 +70,8 @@ def _settle_entry(finding: Finding) -> None:
     argument, finding.tied = _weigh(warned)
     named = f"{argument.value.field} = " if argument.value.field else ""
     finding.link = "computed"
-    finding.why = f"{title(finding.step)} computed {brief(finding.value)} from its argument {named}{brief(argument.value)}"
+    finding.why = f"{title(finding.step)} computed {brief(finding.value)} from its argument "
+    finding.why += named + brief(argument.value)
     _go_on(finding, argument)
     # The argument's own hop is at the same tool, so the chain goes straight on to its writer.
     finding.next, finding.inferred, finding.missing = argument.next, argument.inferred, argument.missing

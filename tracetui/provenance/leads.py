@@ -2,13 +2,11 @@
 
 from typing import Any
 
-from msgspec import UNSET
-
-from tracetui.assembly.contexts import calls_answered
 from tracetui.model import Gap, Part, Run, Step
 from tracetui.payloads import field_name
 from tracetui.provenance.contents import Hit
 from tracetui.provenance.copies import echoed_argument
+from tracetui.provenance.spanless import to_spanless_result
 from tracetui.provenance.subagents import caller_of
 from tracetui.provenance.trail import (
     Finding,
@@ -19,10 +17,9 @@ from tracetui.provenance.trail import (
     reading,
     source_at,
     stopped,
-    title,
 )
 from tracetui.provenance.values import Value
-from tracetui.provenance.view import Item, View, argument_gaps, missing_at
+from tracetui.provenance.view import Item, View, argument_gaps, missing_at, title
 
 _LEAST_PASTED = 20
 
@@ -31,7 +28,7 @@ def describe(item: Item, hit: Hit) -> str:
     part = item.part
     if part.kind == "result":
         name = item.step.name if item.step else part.tool or "a tool"
-        return f"{name}'s {field_name(hit.path) if hit.path else 'result'}"
+        return f"{field_name(hit.path) if hit.path else 'the result'} of {name}"
     if part.role == "assistant":
         return f"its own earlier call to {part.tool}" if part.kind == "call" else "its own earlier words"
     if part.kind == "schema":
@@ -64,7 +61,7 @@ def lead_to(
     value = hit.value() if hit.in_prose and not hit.respelled else value
     if item.step:
         return Question(run, item.step, "result", value, hit.path)
-    return _to_spanless_result(run, view, item, value, hit)
+    return to_spanless_result(run, view, item, value, hit)
 
 
 def _to_own_turn(run: Run, view: View, item: Item, value: Value) -> Question | Finding:
@@ -96,44 +93,6 @@ def _writer(run: Run, view: View, part: Part, value: Value) -> Step | None:
     wrote = [step for step in earlier if reading(run).written(step, value)]
     same = (s for s in wrote if any(p.content == part.content and p.tool == part.tool for p in s.output))
     return next(same, wrote[0] if wrote else None)
-
-
-def _to_spanless_result(run: Run, view: View, item: Item, value: Value, hit: Hit) -> Question | Finding:
-    """Where only model calls are instrumented, a tool is known from the messages alone."""
-    parts = [one.part for one in view.items]
-    call = calls_answered(parts).get(view.items.index(item))
-    asked = (s for s in run.timeline if s.kind == "model" and s.position < view.step.position)
-    asker = next((s for s in asked for p in s.output if call and _same_call(p, call)), None)
-    later = (s for s in run.timeline if s.kind == "model" and asker and s.position > asker.position)
-    reader = next(later, None) or _first_to_see(run, view, item.part)
-    tool = Step(span=reader.span, kind="tool", name=item.part.tool or (call and call.tool) or "a tool")
-    tool.result, tool.arguments = item.part.content, call.content if call else UNSET
-    tool.asker, tool.asked, tool.request = asker, "call id", call
-    tool.number, tool.position = asker.number if asker else None, reader.position
-    tool.index = tool.last = reader.index
-    tool.error, tool.convention = "" if item.part.is_error else None, reader.convention
-    question = Question(run, tool, "result", value, hit.path)
-    if not asker or not run.summary.tool_calls or not (run.damage or _is_instrumented(run, tool.name)):
-        return question
-    what = f"{tool.name} returned {brief(value)}, but its span is not in the trace"
-    lost = stopped(
-        question, what, [missing_at(view.step, Gap("span", what, "open the file that holds it too"))]
-    )
-    lost.source = source_at(run, tool, value, what)
-    return lost
-
-
-def _is_instrumented(run: Run, name: str) -> bool:
-    """Where other tools have spans, one that has none was lost, unless it only hands over to an agent."""
-    return not any(step.kind == "agent" and step.name == name for step in run.steps)
-
-
-def _same_call(one: Part, other: Part) -> bool:
-    return one.kind == "call" and (one.call_id, one.tool, one.content) == (
-        other.call_id,
-        other.tool,
-        other.content,
-    )
 
 
 def _first_to_see(run: Run, view: View, part: Part) -> Step:

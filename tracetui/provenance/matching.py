@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from tracetui.provenance import names
-from tracetui.provenance.tokens import NUMBER_WORDS, Token, tokens
+from tracetui.provenance.tokens import Token, tokens
 from tracetui.provenance.values import Value, number_in, parse, spell
 
 PREFIX_ADDED = "with its prefix added"
@@ -15,6 +15,7 @@ PREFIX_ADDED = "with its prefix added"
 # Shorter runs of digits turn up by chance, whatever stands before them.
 _LEAST_BARE_DIGITS = 4
 _LEAST_STRIPPED_DIGITS = 6
+LEAST_SPACED = 9
 _LONGEST_RESPELLED = 200
 
 
@@ -33,10 +34,12 @@ def matches(value: Value, scalar: Any, field: str = "") -> Iterator[Match]:
             if text.lower() == value.text.lower():
                 yield Match(0, len(text))
         else:
-            yield from _in_tokens(value, text, (Token("number", 0, len(text), number),), field)
+            # A price that happens to have an id's digits is not that id.
+            if value.number is not None or names.is_identifying(field) or not field:
+                yield from _in_tokens(value, text, (Token("number", 0, len(text), number),), field)
     elif value.number is not None:
         yield from _in_tokens(value, scalar, tokens(scalar), field)
-        yield from _number_in_words(value, scalar)
+        yield from _spaced_digits(value, scalar)
     elif value.dates or value.seconds is not None:
         yield from _moments(value, scalar)
     else:
@@ -62,7 +65,9 @@ def _in_tokens(value: Value, text: str, found: tuple[Token, ...], field: str) ->
         written = text[token.start : token.end]
         how = None
         if value.number is None:
-            how = PREFIX_ADDED if digits and written == digits and not names.is_money(field) else None
+            how = (
+                PREFIX_ADDED if written == digits and not token.money and not names.is_money(field) else None
+            )
         elif token.kind == "number":
             how = _same_number(value, value.number, token, field)
         elif token.kind == "id" and written.endswith(value.text):
@@ -77,8 +82,8 @@ def _in_tokens(value: Value, text: str, found: tuple[Token, ...], field: str) ->
 def _same_number(value: Value, number: Decimal, token: Token, field: str) -> str | None:
     held = token.number
     if held == number:
-        return "written out" if token.scaled else ""
-    if not held or abs(held.adjusted() - number.adjusted()) != 2 or len(value.text) > 20:
+        return "in digits" if token.in_words else "written out" if token.scaled else ""
+    if token.in_words or not held or abs(held.adjusted() - number.adjusted()) != 2 or len(value.text) > 20:
         return None
     if token.percent:
         return "as a fraction" if held == number * 100 else None
@@ -100,14 +105,9 @@ def _cents_of(units: Decimal, money: bool, units_field: str, cents_field: str) -
     return has_cents and money and (names.is_money(cents_field) or not cents_field)
 
 
-def _number_in_words(value: Value, text: str) -> Iterator[Match]:
-    if not value.text.isdigit():
-        return
-    if len(value.text) < 3 and int(value.text) < len(NUMBER_WORDS):
-        for found in re.finditer(rf"(?i)(?<![\w-]){NUMBER_WORDS[int(value.text)]}(?![\w-])", text):
-            yield Match(*found.span(), "in digits")
-    elif 9 <= len(value.text) <= 24:
-        # A phone or card number, as people space them.
+def _spaced_digits(value: Value, text: str) -> Iterator[Match]:
+    """A phone or card number, as people space them."""
+    if value.text.isdigit() and LEAST_SPACED <= len(value.text) <= 24:
         for found in re.finditer(r"(?<![\d.,])" + r"[ )-]{0,2}".join(value.text) + r"(?![ -]?\d)", text):
             if found[0] != value.text and _stands_alone(text, *found.span()):
                 yield Match(*found.span(), "without its spaces")
@@ -169,23 +169,24 @@ def _spellings(wanted: str) -> re.Pattern[str]:
     # In a short value of digits the punctuation carries meaning: 1.2.3 is not 1-2-3.
     if not runs or (len(wanted) < 9 and all(run.isdigit() for run in runs) and len(runs) > 1):
         return re.compile(re.escape(wanted))
+    if wanted.isalnum() and len(wanted) >= LEAST_SPACED and not wanted.isalpha():
+        return re.compile(r"[-_ ]?".join(wanted), re.IGNORECASE)
     gap = r"[-_\s*.,:/()'’‑–]{0,3}" if " " in wanted else r"(?:[-_\s*/()‑–]{0,3}|[^\w\s])"
     return re.compile(gap.join(map(re.escape, runs)), re.IGNORECASE)
 
 
 def _stands_alone(text: str, start: int, end: int) -> bool:
-    """Not the middle of a longer word or id. Scripts without spaces have no such edges."""
-    has_digit = any(character.isdigit() for character in text[start:end])
+    """Not part of a longer word, id, address or file name. Scripts without spaces have no such edges."""
+    inside = text[start:end]
+    joiners = "-" * any(map(str.isdigit, inside)) + ".-" * ("." in inside or "@" in inside)
     for edge, outside in (
-        (text[start], text[max(start - 2, 0) : start][::-1]),
-        (text[end - 1], text[end : end + 2]),
+        (inside[0], text[max(start - 2, 0) : start][::-1]),
+        (inside[-1], text[end : end + 2]),
     ):
-        if not outside or not _joins(edge):
-            continue
-        if _joins(outside[0]):
-            return False
-        if has_digit and outside[1:].isalnum() and (outside[0] == "-" or re.match(r"\.\d", outside)):
-            return False
+        if outside and _joins(edge):
+            goes_on = outside[0] in joiners and outside[1:].isalnum()
+            if _joins(outside[0]) or goes_on or re.match(r"[-.]\d" if joiners else r"-\d", outside):
+                return False
     return True
 
 

@@ -21,6 +21,9 @@ _IDENTIFYING = frozenset(
 ) | {"phone", "iban", "pin", "port", "account", "ticket", "order", "invoice", "serial", "sha", "hash", "year"}
 _COUNTS = frozenset(("qty", "quantity", "count", "num", "unit", "night", "day", "hour", "month", "week"))
 _RATES = frozenset(("rate", "percent", "percentage", "pct", "ratio", "factor", "multiplier", "share", "bps"))
+_FREE_TEXT = frozenset(("query", "q", "search", "question", "prompt", "task", "instruction", "request")) | {
+    *("message", "summary", "reason", "thought", "note", "comment", "description", "answer", "body"),
+}
 _CONFIDENCE = frozenset(("confidence", "conf", "certainty", "reliability"))
 
 
@@ -74,3 +77,8 @@ def is_rate(name: str) -> bool:
 
 def is_confidence(name: str) -> bool:
     return not _CONFIDENCE.isdisjoint(words(name))
+
+
+def is_free_text(name: str) -> bool:
+    """The model is meant to put such a field in its own words."""
+    return bool(words(name)) and words(name)[-1] in _FREE_TEXT

@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 from functools import lru_cache
 
-from tracetui.provenance.matching import bare_digits, pieces
+from tracetui.provenance.matching import LEAST_SPACED, bare_digits, pieces
 from tracetui.provenance.tokens import GROUP_SPACES, MONTHS, NUMBER_WORDS, SCALES
 from tracetui.provenance.values import Value, parse, plain
 
@@ -26,7 +26,10 @@ def clues(value: Value) -> tuple[str, ...]:
     if value.seconds is not None:
         minutes = value.seconds // 60 % 60
         return (f":{minutes:02d}",) if minutes else (":00", "am", "pm", "a.m", "p.m")
-    runs = pieces(value.text.lower())
+    text = value.text.lower()
+    if text.isalnum() and len(text) >= LEAST_SPACED and not text.isalpha():
+        return _shortest([*_spaced(text), f"_{text[-1]}", f"_{text[-2:]}", f"_{text[-3:]}"])
+    runs = pieces(text)
     return (bare_digits(value) or max(runs, key=lambda r: len(r) + r.isdigit(), default=value.text),)
 
 
@@ -50,12 +53,30 @@ def _number_clues(value: Value, number: Decimal | None) -> list[str]:
             found += [f"{short}{word}", f"{short} {word}", f"{short}.0"] if short.isdigit() else []
     mantissa = plain(number.scaleb(-number.adjusted()))
     found += [f"{mantissa}e", f"{mantissa}0" if "." in mantissa else f"{mantissa}.0"]
-    if value.text.isdigit() and number < len(NUMBER_WORDS):
-        found.append(NUMBER_WORDS[int(number)])
-    if value.text.isdigit() and len(value.text) >= 9:
-        found += [value.text[-4:], *(f"{value.text[-3]}{mark}{value.text[-2:]}" for mark in " -")]
-        found += [f"{mark}{value.text[-3:]}" for mark in " -"]
+    if value.text.isdigit():
+        found += _word_clues(int(number))
+        found += _spaced(value.text) if len(value.text) >= LEAST_SPACED else []
     return found
+
+
+def _word_clues(number: int) -> list[str]:
+    """The first and largest part of a number in words: `two thou`, `twelve hun`, `forty`."""
+    named = {value: word for word, value in NUMBER_WORDS.items()}
+    if number < 100:
+        return [named.get(number) or named[number // 10 * 10]]
+    found = []
+    for zeros, word in ((6, "mil"), (3, "thou"), (2, "hun")):
+        count = number // 10**zeros
+        if 0 < count < (100 if zeros == 2 else 1000):
+            last = "hundred" if count % 100 == 0 else named.get(count % 100) or named[count % 10]
+            found += [f"{last} {word}", f"{last}-{word}"]
+    return found
+
+
+def _spaced(text: str) -> list[str]:
+    """Groups are at least two long, so the last four characters have at most one gap in them."""
+    end = text[-4:]
+    return [end, *(f"{end[:cut]}{mark}{end[cut:]}" for cut in (1, 2, 3) for mark in " -")]
 
 
 def _groupings(number: Decimal) -> list[str]:

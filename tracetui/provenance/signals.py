@@ -13,7 +13,7 @@ from tracetui.provenance.values import spell
 _LOW, _LOW_BESIDE_MEAN, _BELOW_MEAN = 0.6, 0.75, 0.2
 _BAD_IF_TRUE = frozenset(
     ("truncated", "partial", "incomplete", "stale", "fallback", "degraded", "unverified", "uncertain")
-) | {"approximate", "expired", "outdated"}
+) | {"approximate", "outdated"}
 _BAD_IF_FALSE = frozenset(("verified", "complete", "fresh", "reliable", "success", "ok"))
 _COMPLAINTS = frozenset(("warning", "warn", "error", "exception", "caveat"))
 _SUMMARIES = frozenset(("mean", "avg", "average", "overall", "median"))
@@ -127,8 +127,7 @@ def _flags(about: list[tuple[Path, Any]], result: Contents, path: Path) -> Itera
             if _may_be_about(scalar, result, path):
                 yield f"{key}: {shorten(scalar, 80)}"
         elif words & (_SIDE_RECORDS | {"source"}) and scalar.lower() in _BAD_IF_TRUE | {"error", "timeout"}:
-            if scalar.lower() != "expired":
-                yield f"{key} = {scalar}"
+            yield f"{key} = {scalar}"
 
 
 def _says_unsound(key: str) -> bool:

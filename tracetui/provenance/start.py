@@ -4,20 +4,17 @@ import re
 from typing import NamedTuple
 
 from tracetui.model import Gap, Run, Step
-from tracetui.provenance import names
+from tracetui.provenance import errors
 from tracetui.provenance.at_tool import MOST_ARGUMENTS, argument_values, producer
 from tracetui.provenance.carrying import Holding, holdings
-from tracetui.provenance.contents import in_prose
 from tracetui.provenance.copies import holders
 from tracetui.provenance.follow import follow
 from tracetui.provenance.subagents import Work
-from tracetui.provenance.tokens import literals
-from tracetui.provenance.trail import Finding, Inquiry, Question, brief, reading, source_at, stopped, title
+from tracetui.provenance.trail import Finding, Inquiry, Question, brief, reading, source_at, stopped
 from tracetui.provenance.values import Value
-from tracetui.provenance.view import missing_at
+from tracetui.provenance.view import argument_gaps, missing_at, title
 
 _MOST_LITERALS = 12
-_BEFORE_A_CODE = r"(?i)(?:^|\b(?:https?|status|code|error|errno|line|column|char|version|v)\W{0,3})$"
 
 
 class Start(NamedTuple):
@@ -84,11 +81,13 @@ def _from_holding(
     return _from_wrapper(inquiry, run, step, value, everywhere)
 
 
-def _repeated_in_error(inquiry: Inquiry, run: Run, tool: Step, value: Value) -> Finding:
+def _repeated_in_error(
+    inquiry: Inquiry, run: Run, tool: Step, value: Value, how: str = "had seen"
+) -> Finding:
     """An error can quote a total that the tool was not given as such, but that its asker had seen."""
     assert tool.asker
     answer = follow(inquiry, Question(run, tool.asker, "written", value))
-    why = f"the error of {title(tool)} names {brief(value)}, which {title(tool.asker)} had in its context"
+    why = f"the error of {title(tool)} names {brief(value)}, which {title(tool.asker)} {how}"
     return _before(answer, run, tool, "argument", why)
 
 
@@ -116,6 +115,9 @@ def without_value(inquiry: Inquiry, run: Run, step: Step) -> Start:
     """Walks each value that qualifies, and picks the one most worth a look."""
     call = next((s for s in (step, *step.ancestors()) if s.kind in ("tool", "model")), None)
     error = step.error or (call.error if call else None) or ""
+    error = (
+        "" if re.search(r"(?i)\b(?:details?|error|message) (?:is|are|was|were) redacted", error) else error
+    )
     if call and call.kind == "tool":
         findings, basis = _tool_values(inquiry, run, call, error)
     else:
@@ -131,27 +133,30 @@ def _tool_values(inquiry: Inquiry, run: Run, tool: Step, error: str) -> tuple[li
     def walked(values: list[Value]) -> list[Finding]:
         return [follow(inquiry, Question(run, tool, "argument", v)) for v in values[:MOST_ARGUMENTS]]
 
-    arguments = argument_values(run, tool)
-    quoted = [v for v in argument_values(run, tool, inner=True) if error and _names_value(run, error, v)]
-    if quoted:
-        return walked(
-            [v for v in quoted if not v.common or _names_field(error, v)] or quoted
-        ), "arguments in the error"
-    said = _literals_of(error, arguments)
-    known = [v for v in said if tool.asker and _was_given(run, tool.asker, v)]
-    if known:
+    given, arguments = reading(run).arguments(tool), argument_values(run, tool)
+    if tool.asker and (rejected := errors.rejected_names(error, [tool.name, *given.keys])):
+        return [_repeated_in_error(inquiry, run, tool, v, "wrote") for v in rejected], "names in the error"
+    said = [v for v in errors.quoted_values(error) if v.text not in (tool.name, *given.keys)]
+    text = reading(run).contents(error)
+    quoted = [v for v in argument_values(run, tool, inner=True) if errors.names_value(text, v)]
+    if quoted := quoted or [v for v in said if given.hits(v)]:
+        telling = [v for v in quoted if not v.common or errors.names_field(error, v)]
+        return walked(telling or quoted), "arguments in the error"
+    named = [v for v in arguments if errors.names_field(error, v)]
+    said = [v for v in said if not (arguments and errors.is_limit(error, v))]
+    if known := [v for v in said if tool.asker and _was_given(run, tool.asker, v)]:
         return [_repeated_in_error(inquiry, run, tool, v) for v in known], "values in the error"
-    named = [v for v in arguments if _names_field(error, v)]
-    findings = walked(named or arguments)
-    if not arguments and tool.asker:
-        findings = walked(said)
-    elif not any(_interest(finding, error)[0] < 2 for finding in findings) and not named:
-        findings = [follow(inquiry, Question(run, tool, "result", v)) for v in said[:1]] or findings
-    return findings, "arguments, as the error names none" if tool.error is not None else "arguments"
+    if arguments:
+        return walked(named or arguments), "arguments" + ", as the error names none" * (
+            tool.error is not None
+        )
+    if argument_gaps(tool, given):
+        return walked(said), "values in the error"
+    return [follow(inquiry, Question(run, tool, "result", v)) for v in said], "values in the error"
 
 
 def _other_values(inquiry: Inquiry, run: Run, step: Step, error: str) -> tuple[list[Finding], str]:
-    said = _literals_of(error, [])
+    said = errors.quoted_values(error)
     if step.kind == "model" and step.error is not None:
         values = [value for value in said if _was_given(run, step, value)]
         return [follow(inquiry, Question(run, step, "written", v)) for v in values], "values in the error"
@@ -164,51 +169,46 @@ def _other_values(inquiry: Inquiry, run: Run, step: Step, error: str) -> tuple[l
         return [follow(inquiry, Question(run, step, "written", v)) for v in said], "values that it wrote"
     starts = [with_value(inquiry, run, step, value) for value in said]
     findings = [start.finding for start in starts if start and start.finding]
-    return [f for f in findings if f.link != "unknown"], "values in the error" if error else "values in it"
+    if findings := [finding for finding in findings if finding.link != "unknown"]:
+        return findings, "values in the error" if error else "values in it"
+    return _unanswered(inquiry, run, step), "arguments of the last request"
 
 
-def _literals_of(error: str, arguments: list[Value]) -> list[Value]:
-    """The values that an error's text quotes: not its status code, its limits or the names of fields."""
-    fields = {value.field for value in arguments}
-    values = []
-    for start, end in literals(error[:2000]):
-        value = in_prose(error, start, end)
-        is_code = len(value.text) <= 3 and re.search(_BEFORE_A_CODE, error[max(start - 12, 0) : start])
-        shouted = value.text.isupper() and value.text.isalpha() and error[start - 1 : start] not in "'\"`"
-        if not (
-            value.common or is_code or shouted or value.text in fields or "://" in error[: start + 1][-60:]
-        ):
-            values.append(value)
-    return list({value.text: value for value in values}.values())[:_MOST_LITERALS]
+def _unanswered(inquiry: Inquiry, run: Run, step: Step) -> list[Finding]:
+    """An agent that fails on its model's request, before any tool runs, names no value of its own."""
+    last = max(
+        (s for s in run.below(step) if s.kind in ("model", "tool")), key=lambda s: s.position, default=None
+    )
+    calls = [part for part in last.output if part.kind == "call"] if last and step.error is not None else []
+    values = [hit.value() for call in calls for hit in reading(run).contents(call.content).literals]
+    answers = [follow(inquiry, Question(run, last, "written", v)) for v in values[:_MOST_LITERALS] if last]
+    why = f"{title(step)} failed on the request that {title(last)} had just written" if last else ""
+    return [_before(answer, run, step, "argument", why) for answer in answers]
 
 
-def _names_value(run: Run, error: str, value: Value) -> bool:
-    """`1 validation error` does not name an argument that happens to be 1."""
-    hits = [hit for hit in reading(run).contents(error).hits(value) if hit.respelled != "in digits"]
-    if not value.trivial:
-        return bool(hits)
-    return any(re.search(r"""(?:got|was|is|value|[=:'"`]) ?$""", error[: hit.start]) for hit in hits)
-
-
-def _names_field(error: str, value: Value) -> bool:
-    pattern = r"[_\s-]?".join(f"{word}s?" for word in names.words(value.field))
-    return bool(pattern) and re.search(rf"(?i)(?<![a-z]){pattern}(?![a-z_])", error) is not None
-
-
-def _interest(finding: Finding, error: str) -> tuple[int, bool, bool]:
+def _interest(finding: Finding, error: str) -> tuple[int, int, bool, bool]:
     """Lower is more worth a look: made up, then warned of, then from a tool, then the user's."""
     value, best = finding.value, finding.best
     made_up = finding.verdict == "fabricated"
+    # A word or a short code, such as an airport's, is the model's to choose, so it has no source to lack.
+    proper_name = value.text.istitle() and len(value.text.split()) < 4
     if made_up and (value.is_id or value.dates or (value.number is not None and not value.common)):
         rank = 0
     elif finding.warned:
         rank = 1
     elif value.is_amount and not value.common and (finding.verdict == "hypothesis" or finding.tied):
         rank = 2
-    elif made_up and value.text[0].isupper() and len(value.text.split()) < 4:
+    elif (
+        made_up
+        and proper_name
+        and best
+        and finding.step.asker
+        and best.span_id == finding.step.asker.span.span_id
+    ):
         rank = 3
     elif best and not made_up:
         rank = {"tool": 4, "user": 5}.get(best.kind, 6)
     else:
         rank = 7
-    return rank, value.common, not (value.is_id or value.number is not None)
+    shared = errors.shared_words(error, value)
+    return rank, -shared, value.common, not (value.is_id or value.number is not None)

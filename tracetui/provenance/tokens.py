@@ -11,10 +11,12 @@ Date = tuple[int | None, int, int]
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 SCALES = {"k": 3, "thousand": 3, "m": 6, "million": 6, "b": 9, "bn": 9, "billion": 9, "trillion": 12}
 GROUP_SPACES = "\u00a0\u202f\u2009"
-NUMBER_WORDS = (
-    *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven"),
-    *("twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty"),
+_UP_TO_19 = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen"
 )
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+NUMBER_WORDS = dict(zip(f"{_UP_TO_19} {_TENS}".split(), [*range(20), *range(20, 100, 10)], strict=True))
 
 _MONTH = (
     "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
@@ -26,12 +28,14 @@ _UNITS = (
 )
 _TOKEN = rf"""(?<!\w)(?:
     (?P<stack>",\ line\ \d+)
-  | (?P<date>(?:\d{{4}}([-/.])\d\d?\3\d\d?|\d\d?([-/.])\d\d?\4\d{{4}}|\d\d?/\d\d?/\d\d)(?:t(?=\d)|(?![\w-]\w|\w))
-      | {_MONTH}\.?\s+{_DAY}(?!:)(?:\s*(?:-|–|to|and|or)\s*\d\d?(?:st|nd|rd|th)\b|[-–]\d\d?\b)?(?:,?\s+\d{{4}}\b)?
+  | (?P<date>(?:\d{{4}}([-/.])\d\d?\3\d\d?|\d\d?([-/.])\d\d?\4\d{{4}}|\d\d?/\d\d?/\d\d)
+        (?:t(?=\d)|(?![\w-]\w|\w))
+      | {_MONTH}\.?\s+{_DAY}(?!:)(?:\s*(?:-|–|to|and|or)\s*\d\d?(?:st|nd|rd|th)\b|[-–]\d\d?\b)?
+        (?:,?\s+\d{{4}}\b)?
       | {_DAY}(?:\s+of\s+|[\s-]){_MONTH}(?!\s+{_DAY})(?:,?[\s-]\d{{4}}\b)?)
   | (?P<number>(?P<sign>(?<![.)%-])[-−])?(?P<currency>[$£€¥₹]\ ?-?)?(?<!\d\.)
-      (?P<digits>(?<!\w,)(?:[1-9]\d{{0,2}}(?:[,{GROUP_SPACES}]\d{{3}})+(?:\.\d+)?|[1-9]\d{{0,2}}(?:\.\d{{3}})+,\d\d?
-          |\d+,\d\d(?=\s?(?:€|eur)))(?!,?\d|,\w)
+      (?P<digits>(?<!\w,)(?:[1-9]\d{{0,2}}(?:[,{GROUP_SPACES}]\d{{3}})+(?:\.\d+)?
+          |[1-9]\d{{0,2}}(?:\.\d{{3}})+,\d\d?|\d+,\d\d(?=\s?(?:€|eur)))(?!,?\d|,\w)
         | \d(?:\.\d+)?e[-+]?\d\d? | (?:0|[1-9]\d*+)(?:\.\d++)? | (?<!\.)\.\d++)
       (?:(?P<scale>(?:k|bn|\s(?:thousand|[mb]illion|trillion))\b|(?(currency)[mb]\b|(?!)))
         |(?P<percent>\s?(?:%|percent\b))|(?:{_UNITS})\b)?
@@ -55,6 +59,7 @@ class Token(NamedTuple):
     percent: bool = False
     scaled: bool = False
     """Written with a word or letter for its zeros, as in `1.08 billion`."""
+    in_words: bool = False
 
 
 @cache
@@ -72,12 +77,41 @@ def tokens(text: str) -> tuple[Token, ...]:
     return _remembered(text) if len(text) < 20_000 else tuple(_scan(text))
 
 
-def _scan(text: str) -> Iterator[Token]:
+def _scan(text: str) -> list[Token]:
+    found = list(_in_digits(text))
+    return sorted([*found, *_in_words(text)], key=lambda token: token.start) if " " in text else found
+
+
+def _in_words(text: str) -> Iterator[Token]:
+    """`two`, `twenty-five`, `three hundred`. `one` alone is more often a pronoun than a number."""
+    unit = "|".join(NUMBER_WORDS)
+    phrase = rf"(?<![\w-])(?:{unit})(?:(?:[ -]|(?<=[dn]) and )(?:{unit}|hundred|thousand|million))*(?![\w-])"
+    lowered = text.lower()
+    for match in re.finditer(phrase, lowered) if len(text) == len(lowered) < 20_000 else ():
+        total = group = 0
+        for word in re.split(r" and |[ -]", match[0]):
+            if word in SCALES:
+                total, group = total + group * 10 ** SCALES[word], 0
+            else:
+                group = group * 100 if word == "hundred" else group + NUMBER_WORDS[word]
+        around = lowered[max(match.start() - 7, 0) : match.end() + 4]
+        if not re.search(
+            r"\b(?:the|this|that|which|each|any|no|first|second|new|old) one\b|\bone (?:of|way)", around
+        ):
+            yield Token("number", *match.span(), Decimal(total + group), in_words=True)
+
+
+def _in_digits(text: str) -> Iterator[Token]:
     for match in _pattern().finditer(text):
         start, end = match.span()
         if match["number"]:
             if not _numbers_a_list(text, start, end):
                 yield _number(match)
+            if re.fullmatch(r"[1-9]\d\d(,[1-9]\d\d){2,}", match[0]):
+                # As likely a list with no spaces.
+                yield from (
+                    Token("number", at, at + 3, Decimal(text[at : at + 3])) for at in range(start, end, 4)
+                )
         elif match["id"]:
             yield Token("id", start, end)
         elif match["date"]:
@@ -132,7 +166,7 @@ def _seconds(text: str) -> int:
 
 def literals(text: str) -> list[tuple[int, int]]:
     """Where the values in a piece of prose are: its tokens, addresses, codes and anything in quotes."""
-    found = [(token.start, token.end) for token in tokens(text)]
+    found = [(token.start, token.end) for token in tokens(text) if not token.in_words]
     named = r"""(?<!\w)(['"`])([^'"`\n]{1,80})\1(?!\w)|\b([\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|[A-Z]{5,8})\b"""
     found += [match.span(match.lastindex or 0) for match in re.finditer(named, text)]
     apart: list[tuple[int, int]] = []

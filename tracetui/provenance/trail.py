@@ -9,7 +9,7 @@ from tracetui.plain import shorten
 from tracetui.provenance.answer import Branch, Candidate, Link, Missing, Source, Verdict
 from tracetui.provenance.contents import Path
 from tracetui.provenance.values import Value
-from tracetui.provenance.view import Item, Reading
+from tracetui.provenance.view import Item, Reading, title
 
 
 class Question(NamedTuple):
@@ -68,13 +68,6 @@ class Inquiry(Struct, eq=False):
 
 def reading(run: Run) -> Reading:
     return run.derived(Reading)
-
-
-def title(step: Step, kind: str = "") -> str:
-    kind = kind or step.kind
-    if kind == "model":
-        return "model call" if step.number is None else f"model call {step.number}"
-    return {"user": "the user's words", "system": "the system prompt"}.get(kind, step.name or step.span.name)
 
 
 def brief(value: Value) -> str:

@@ -51,7 +51,7 @@ class Value(Struct, frozen=True, cache_hash=True):
 
     @property
     def is_id(self) -> bool:
-        """It refers to something, so it has to come from somewhere. A word may simply be the model's choice."""
+        """It refers to something, so it has to come from somewhere. A word may be the model's choice."""
         if self.number is not None:
             return not self.is_amount
         if self.dates or self.seconds is not None or self.trivial:
@@ -94,8 +94,9 @@ def parse(scalar: Any, field: str = "") -> Value:
     if (number := number_in(scalar)) is not None:
         return Value(plain(number), field, number, money=money)
     text = spell(scalar).strip()
-    found = tokens(text) if len(text) < 400 else ()
-    if len(found) == 1 and (token := found[0]).start == 0 and token.end == len(text):
+    # The versions 1.10 and 1.1 differ.
+    found = tokens(text) if len(text) < 400 and "version" not in names.words(field) else ()
+    if found and (token := found[0]).start == 0 and token.end == len(text):
         # `5kg` and `3rd` say more than their number does, but they are found by it.
         if token.kind == "number":
             return Value(plain(token.number), field, token.number, money=money or token.money, quoted=True)

@@ -83,6 +83,8 @@ class Reading:
         for part, source in seen(self.run, step):
             if part.kind == "result" and source and (by_ids or part.content is UNSET):
                 items += self._as_named(source)[not by_ids :]
+            elif part.kind == "result" and source:
+                items.append(Item(part, source, self._beside_metadata(source, part.content)))
             else:
                 items.append(Item(part, source, self.contents(part.content)))
         gaps = list(context.gaps) if context else [Gap("context", "its context is not recorded")]
@@ -162,14 +164,21 @@ def _in_run_order(inferred: list[Item], recorded: list[Item], step: Step) -> lis
     return sorted(recorded + inferred, key=when.__getitem__)
 
 
+def title(step: Step, kind: str = "") -> str:
+    kind = kind or step.kind
+    if kind == "model":
+        return "model call" if step.number is None else f"model call {step.number}"
+    return {"user": "the user's words", "system": "the system prompt"}.get(kind, step.name or step.span.name)
+
+
 def missing_at(step: Step, gap: Gap) -> Missing:
     contract_field = {"arguments": "action", "result": "observation"}.get(gap.field, "context")
     fix = gap.fix or advice(step.convention, contract_field)
-    return Missing(span_id=step.span.span_id, field=gap.field, what=gap.what, fix=fix)
+    return Missing(span_id=step.span.span_id, name=title(step), field=gap.field, what=gap.what, fix=fix)
 
 
 def result_gaps(tool: Step, result: Contents) -> list[Missing]:
-    """What the record lacks of a result. A span that gives its result as `x.value` attributes lacks nothing."""
+    """What the record lacks of a result. One that is given as `x.value` attributes lacks nothing."""
     if tool.result is UNSET and (tool.error or any(key.endswith(".value") for key in tool.metadata)):
         return []
     gaps = [gap for gap in tool.gaps if gap.field == "result"]

@@ -12,13 +12,13 @@ from tracetui.provenance.at_tool import argument_values
 from tracetui.provenance.branches import context_branches, near_candidates, other_arguments, side_trails
 from tracetui.provenance.follow import follow
 from tracetui.provenance.start import Start
-from tracetui.provenance.trail import Finding, Inquiry, Question, brief, place, reading, title
+from tracetui.provenance.trail import Finding, Inquiry, Question, brief, place, reading
 from tracetui.provenance.values import Value, parse
-from tracetui.provenance.view import argument_gaps, missing_at, result_gaps
+from tracetui.provenance.view import argument_gaps, missing_at, result_gaps, title
 
 _ARGUMENTS_BEHIND = 12
 _HOPS_IN_FULL = 16
-"""On a longer path, a dead branch is listed at the first hop that met it and not at every one."""
+"""On a longer path, dead branches are listed only at its ends: the latest call has seen them all."""
 
 
 def walk(
@@ -62,7 +62,7 @@ def _step(run: Run, span_id: str) -> Step:
 
 
 def _symptom(run: Run, step: Step, value: Value | None) -> Symptom:
-    return Symptom(**place(run, step, value) | {"name": step.span.name}, message=step.error)
+    return replace(Symptom(**place(run, step, value), message=step.error), name=step.span.name)
 
 
 def _not_there(run: Run, step: Step, value: Value) -> Walk:
@@ -97,7 +97,9 @@ def _no_value(run: Run, step: Step) -> Walk:
     )
     what += " that came from this run" if step.error else ""
     fix = "choose one: --value V, or / and w on screen"
-    missing = missing or [Missing(span_id=step.span.span_id, field="value", what=what, fix=fix)]
+    missing = missing or [
+        Missing(span_id=step.span.span_id, name=title(step), field="value", what=what, fix=fix)
+    ]
     hop = Hop(**place(run, step), link="unknown", why=what)
     symptom = _symptom(run, step, None)
     return Walk(
@@ -139,7 +141,7 @@ def _behind(inquiry: Inquiry, end: Finding) -> list[Finding]:
 
 def _hops(trail: list[Finding], walked: list[Finding], near: list[Place]) -> Iterator[Hop]:
     inferred = False
-    listed: set[tuple[str, str]] = set()
+    listed = False
     for finding in trail:
         branches = list(side_trails(finding))
         if finding.step.kind == "tool" and not finding.kind and finding.used is None:
@@ -150,9 +152,7 @@ def _hops(trail: list[Finding], walked: list[Finding], near: list[Place]) -> Ite
             branches += [Branch(**where, state="candidate", reason="a near miss") for where in fields]
         if len(trail) <= _HOPS_IN_FULL or not listed or finding is trail[-1]:
             branches += context_branches(finding)
-            listed.update(
-                (branch.trace_id, branch.span_id) for branch in branches if branch.state == "ruled_out"
-            )
+            listed = listed or finding.used is not None
         yield Hop(
             **place(finding.run, finding.step, finding.value, finding.kind),
             link=finding.link,
@@ -167,12 +167,16 @@ def _suspects(trail: list[Finding], aside: list[Finding], confident: bool) -> li
     """The end of the trail, then the entry points on it and beside it. Warnings come first."""
     inferred = any(finding.inferred for finding in trail) or not confident
     own = [trail[0].best] if trail[0].best else []
-    beside = [a for finding in reversed(trail) if finding.link != "entered" for a in finding.answers]
-    others = [f.source for f in reversed(trail)] + [end for f in beside + aside for end in _ends(f)]
+    forks = (finding for finding in reversed(trail) if finding.link != "entered")
+    beside = [a for f in forks for a in f.answers if a is not f.next and (f.link != "computed" or a.warned)]
+    others = [end for f in beside for end in _ends(f)] + [f.source for f in reversed(trail)]
+    for finding in aside:
+        why = f"the source of {brief(finding.value)}, at {title(finding.step)}"
+        others += [replace(end, why=why) for end in _ends(finding) if end]
     ranked = own + sorted(filter(None, others), key=lambda source: not source.signals)
     once: dict[object, Source] = {}
     for source in ranked:
-        once.setdefault((source.trace_id, source.span_id, source.kind, source.value), source)
+        once.setdefault((source.trace_id, source.span_id, source.kind), source)
     return [replace(source, inferred=True) if inferred else source for source in once.values()]
 
 

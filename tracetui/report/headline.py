@@ -4,7 +4,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from tracetui.plain import shorten
-from tracetui.provenance.answer import Place, Source, Walk
+from tracetui.provenance.answer import Missing, Place, Source, Walk
 
 _LONGEST_CHAIN = 6
 
@@ -64,7 +64,11 @@ def _traced(walk: Walk) -> tuple[str, str]:
     if origin.kind != "tool":
         return f"entered in {origin.name}", _symptom_line(walk)
     reported = {"ok": "which reported OK", "error": "which failed"}.get(origin.status, "which is running")
-    return f"entered at {at(origin)}, {reported}", described(origin)
+    given = [holding(branch, 40) for branch in walk.path[-1].branches if branch.state == "argument"]
+    detail = described(origin)
+    if not origin.field:
+        detail = f"it returned {detail}" + (f" for {given[0]}" if given else "")
+    return f"entered at {at(origin)}, {reported}", detail
 
 
 def _symptom_line(walk: Walk) -> str:
@@ -102,7 +106,7 @@ def _fabricated(walk: Walk) -> tuple[str, str]:
 def _hypothesis(walk: Walk) -> tuple[str, str]:
     last = walk.path[-1]
     detail = last.why
-    if walk.candidates and walk.candidates[0].kind != "arithmetic":
+    if walk.candidates and walk.candidates[0].kind != "arithmetic" and "amounts" not in detail:
         detail = f"perhaps from {walk.candidates[0].expression}"
     return f"written by {last.name}; no exact source", detail
 
@@ -112,7 +116,11 @@ def _unknown(walk: Walk) -> tuple[str, str]:
         return walk.upstream, ""
     gap = walk.missing[0]
     if walk.suspects:
-        return gap.what, f"first suspect, inferred: {at(walk.suspects[0])}, {described(walk.suspects[0])}"
-    if gap.field == "value" and walk.symptom.message:
-        return gap.what, shorten(walk.symptom.message, 200)
-    return gap.what, gap.fix if gap.field == "value" else f"to record it: {gap.fix}"
+        return lacking(gap), f"first suspect, inferred: {at(walk.suspects[0])}, {described(walk.suspects[0])}"
+    if gap.field == "value":
+        return gap.what, shorten(walk.symptom.message or gap.fix, 200)
+    return lacking(gap), f"to record it: {gap.fix}"
+
+
+def lacking(gap: Missing) -> str:
+    return gap.what if gap.name in gap.what else f"{gap.name}: {gap.what}"

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from tracetui.model import Run
 from tracetui.plain import MASK, iso, masked, shorten, visible
 from tracetui.provenance.answer import Branch, Hop, Walk
-from tracetui.report.headline import Headline, at, described, elided, holding, lines, tied_sources
+from tracetui.report.headline import Headline, at, described, elided, holding, lacking, lines, tied_sources
 from tracetui.report.secrets import masked_walk
 
 Rows = list[tuple[str, str]]
@@ -18,10 +19,8 @@ _FOLDED = 6
 
 
 def headline(walk: Walk) -> Headline:
-    brief = msgspec.structs.replace(
-        walk, path=[msgspec.structs.replace(hop, branches=[]) for hop in walk.path]
-    )
-    return Headline(*map(visible, lines(masked_walk(brief))))
+    path = [replace(hop, branches=[b for b in hop.branches if b.state == "argument"]) for hop in walk.path]
+    return Headline(*map(visible, lines(masked_walk(replace(walk, path=path)))))
 
 
 def record(walk: Walk) -> dict[str, Any]:
@@ -153,7 +152,7 @@ def _sections(walk: Walk) -> Iterator[tuple[str, Rows]]:
         "unknown": [
             row
             for m in walk.missing
-            for row in (("", f"{m.field} [{m.span_id}]: {m.what}"), ("  ", f"fix: {m.fix}"))
+            for row in (("", f"{m.field} [{m.span_id}]: {lacking(m)}"), ("  ", f"fix: {m.fix}"))
         ],
     }
     return ((title, rows) for title, rows in sections.items() if rows)
