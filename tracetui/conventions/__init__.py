@@ -1,0 +1,131 @@
+"""A span's attributes to what it did. A convention is a module, and one line in `CONVENTIONS`."""
+
+from collections.abc import Mapping
+from typing import Protocol
+
+from msgspec import UNSET
+
+from tracetui.conventions import (
+    adk,
+    completing,
+    filling,
+    genai,
+    langfuse,
+    mlflow,
+    native,
+    openai_agents,
+    openinference,
+    openllmetry,
+    transcript,
+    vercel,
+)
+from tracetui.conventions.errors import ERROR_KEYS, error_of
+from tracetui.conventions.filling import Attributes
+from tracetui.conventions.metadata import own_attributes
+from tracetui.messages import held
+from tracetui.model import Kind, Span, Step
+
+__all__ = ["ERROR_KEYS", "KIND_KEYS", "LABEL_KEYS", "MARKERS", "advice", "describe", "kind_of"]
+
+
+class Convention(Protocol):
+    @property
+    def NAME(self) -> str: ...
+    @property
+    def MARKERS(self) -> tuple[str, ...]:
+        """The attributes that `kind_of` looks for."""
+
+    @property
+    def ADVICE(self) -> Mapping[str, str]:
+        """How to record each contract field."""
+
+    def kind_of(self, name: str, attributes: Attributes) -> Kind | None:
+        """None for a span that is not in this convention."""
+
+    def fill(self, step: Step) -> None: ...
+
+
+# Spans mix conventions. The first that knows a span gives its kind, and each adds what is still lacking.
+CONVENTIONS: tuple[Convention, ...] = (
+    transcript,
+    native,
+    adk,
+    vercel,
+    openinference,
+    mlflow,
+    openai_agents,
+    openllmetry,
+    genai,
+    langfuse,
+)
+
+MARKERS = frozenset(key for convention in CONVENTIONS for key in convention.MARKERS)
+KIND_KEYS = frozenset(key for convention in CONVENTIONS for key in getattr(convention, "KIND_KEYS", ()))
+"""The markers whose value matters, and not only their presence."""
+LABEL_KEYS = ("run.label", "gen_ai.conversation.id", "session.id")
+
+_ADVICE = {convention.NAME: convention.ADVICE for convention in CONVENTIONS}
+_ANYWHERE = {
+    "action": "set tool.input and tool.idempotency_key on each tool span",
+    "observation": "set tool.output and tool.truncated on each tool span",
+    "state": "set state.delta on each tool span",
+    "timing": "record each span's start and end time",
+    "context": "set gen_ai.input.messages on each model span",
+    "pins": "set gen_ai.request.model, gen_ai.request.temperature, pins.prompt and pins.tools on each model span",
+}
+_SAMPLING = {f"gen_ai.request.{name}": name for name in filling.SAMPLING}
+_TOKENS = (
+    ("gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens"),
+    ("gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens"),
+)
+
+
+def kind_of(name: str, attributes: Attributes) -> Kind:
+    """A span's kind from its name and `MARKERS` alone, so that an index need not decode the rest."""
+    return _decided(_claims(name, attributes))[1]
+
+
+def advice(convention: str, field: str) -> str:
+    """How to record a contract field in a convention."""
+    return _ADVICE.get(convention, _ANYWHERE).get(field) or _ANYWHERE[field]
+
+
+def describe(span: Span) -> Step:
+    attributes = span.attributes
+    claims = _claims(span.name, attributes)
+    convention, kind = _decided(claims)
+    step = Step(span=span, kind=kind, name=span.name, convention=convention, error=error_of(span))
+    if label := held(attributes, LABEL_KEYS):
+        step.label = str(label)
+    if kind == "model":
+        _fill_common(step, attributes)
+    for claimant, _ in claims:
+        claimant.fill(step)
+    if kind == "tool":
+        step.metadata = step.metadata or own_attributes(attributes)
+        completing.tool(step, advice(convention, "action"), advice(convention, "observation"))
+    elif kind == "model":
+        completing.model(step, advice(convention, "context"))
+    elif not claims:
+        step.metadata = own_attributes(attributes)
+    return step
+
+
+def _claims(name: str, attributes: Attributes) -> list[tuple[Convention, Kind]]:
+    if MARKERS.isdisjoint(attributes):
+        return []
+    return [(c, kind) for c in CONVENTIONS if (kind := c.kind_of(name, attributes))]
+
+
+def _decided(claims: list[tuple[Convention, Kind]]) -> tuple[str, Kind]:
+    return (claims[0][0].NAME, claims[0][1]) if claims else ("", "other")
+
+
+def _fill_common(step: Step, attributes: Attributes) -> None:
+    """The GenAI keys for the model and its tokens, which nearly every convention borrows."""
+    step.facts.model = held(attributes, ("gen_ai.response.model", "gen_ai.request.model"))
+    step.facts.sampling = {
+        name: attributes[key] for key, name in _SAMPLING.items() if key in attributes
+    } or UNSET
+    cost = attributes.get("operation.cost", attributes.get("gen_ai.usage.cost"))
+    filling.usage(step, attributes, *_TOKENS, cost=cost)

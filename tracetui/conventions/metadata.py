@@ -1,0 +1,43 @@
+"""The attributes that a span's own code set, as against those that instrumentation did."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+_INSTRUMENTATION = (
+    *(
+        "gen_ai.",
+        "llm.",
+        "ai.",
+        "openinference.",
+        "traceloop.",
+        "mlflow.",
+        "langfuse.",
+        "gcp.vertex.",
+        "logfire.",
+    ),
+    *("span_data.", "transcript.", "pydantic_ai.", "langsmith.", "graph.", "agent.", "agno.", "event_loop."),
+    *("tool.", "tool_", "input.", "output.", "step.", "state.", "pins.", "run.", "record.", "tracetui."),
+    *("error.", "exception.", "otel.", "code.", "thread.", "telemetry.", "span.", "internal.", "sampler."),
+    *("session.", "operation.", "resource.", "metadata", "tag.", "server.", "net.", "network.", "client."),
+)
+_NOT_VALUES = (
+    "span_id",
+    "trace_id",
+    "request_id",
+    "_ms",
+    "_ns",
+    "tokens",
+    "timestamp",
+    "_time",
+    "stacktrace",
+)
+
+
+def own_attributes(attributes: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in attributes.items() if _is_own(key)}
+
+
+@lru_cache(maxsize=4096)
+def _is_own(key: str) -> bool:
+    return not key.startswith(_INSTRUMENTATION) and not key.endswith(_NOT_VALUES)

@@ -1,0 +1,41 @@
+"""MLflow Tracing's `mlflow.*` attributes."""
+
+from tracetui import messages
+from tracetui.conventions import filling
+from tracetui.conventions.filling import Attributes
+from tracetui.model import Context, Kind, Step
+from tracetui.payloads import parsed
+
+NAME = "mlflow"
+MARKERS = KIND_KEYS = ("mlflow.spanType",)
+ADVICE = dict.fromkeys(
+    ("action", "observation", "context"),
+    "call mlflow.<flavor>.autolog(), or span.set_inputs() and span.set_outputs() on your own spans",
+)
+
+_KINDS: dict[str, Kind] = {"LLM": "model", "CHAT_MODEL": "model", "TOOL": "tool", "AGENT": "agent"}
+_INPUTS, _OUTPUTS = "mlflow.spanInputs", "mlflow.spanOutputs"
+
+
+def kind_of(name: str, attributes: Attributes) -> Kind | None:
+    kind = attributes.get("mlflow.spanType")
+    # Sent over OTLP, the value keeps the quotes of its JSON encoding.
+    return None if kind is None else _KINDS.get(str(kind).strip('"'), "other")
+
+
+def fill(step: Step) -> None:
+    attributes = step.span.attributes
+    if step.kind == "tool":
+        filling.tool(step, call_id=parsed(attributes.get("tool_call_id")))
+    elif step.kind == "model":
+        model = messages.held(attributes, ("mlflow.llm.model", "model"))
+        filling.pins(step, parsed(model), attributes.get("invocation_params") or attributes)
+        filling.usage(step, attributes.get("mlflow.chat.tokenUsage"), ("input_tokens",), ("output_tokens",))
+        filling.model(step, context=_context if _INPUTS in attributes else None)
+    filling.by_kind(step, _INPUTS, _OUTPUTS)
+
+
+def _context(attributes: Attributes) -> Context:
+    parts = messages.request(attributes[_INPUTS])
+    offered = any(part.kind == "schema" for part in parts)
+    return Context(parts=parts if offered else messages.schemas(attributes.get("mlflow.chat.tools")) + parts)

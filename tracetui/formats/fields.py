@@ -1,0 +1,113 @@
+"""The spellings of ids, times and statuses that containers share, and what they raise."""
+
+import re
+from binascii import a2b_base64, crc32
+from datetime import UTC, datetime, timedelta
+from typing import Any, Literal
+
+from tracetui.model import Span, TraceError
+
+Record = dict[str, Any]
+Status = Literal["ok", "error", "unset"]
+
+TRACE_DIGITS, SPAN_DIGITS = 32, 16
+NO_TRACE = "no-trace-id"
+
+_HEX = "0123456789abcdefABCDEF"
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+_LAST_INSTANT = 2**63
+_STATUSES: dict[str, Status] = {"1": "ok", "ok": "ok", "success": "ok"}
+_STATUSES |= dict.fromkeys(("2", "error", "failed", "failure"), "error")
+
+
+class Unreadable(TraceError):
+    """A record that is broken."""
+
+
+class Foreign(TraceError):
+    """Sound JSON that holds no trace. The message says what it is, as a noun: "OTLP metrics"."""
+
+
+def first(record: Record, *keys: str) -> Any:
+    """The value of the first of these keys that is there and not null."""
+    for key in keys:
+        if (value := record.get(key)) is not None:
+            return value
+    return None
+
+
+def text(value: Any) -> str:
+    if isinstance(value, dict | list):
+        raise Unreadable(f"a {type(value).__name__} stands where text belongs")
+    return "" if value is None else str(value)
+
+
+def identifier(value: Any, digits: int = SPAN_DIGITS) -> str:
+    """An OTel id as lower-case hex, from hex, `0x` hex, base64 or an integer. Other ids stay as written.
+
+    An id of all zeros is OTel's way to write none, and gives "".
+    """
+    if type(value) is int:
+        value = f"{value % 16**digits:0{digits}x}"
+    elif type(value) is not str:
+        value = text(value)
+    if value.startswith(("0x", "0X")) and not value[2:].strip(_HEX):
+        value = value[2:].zfill(digits)
+    elif value.endswith("=") and re.fullmatch(r"[\w+/-]{11}=|[\w+/-]{22}==", value, re.ASCII):
+        value = a2b_base64(value.replace("-", "+").replace("_", "/")).hex()
+    if len(value) in (SPAN_DIGITS, TRACE_DIGITS) and not value.strip(_HEX):
+        return str(value.lower()) if value.strip("0") else ""
+    return str(value)
+
+
+def nanoseconds(value: Any) -> int | None:
+    """A time that the container defines as epoch nanoseconds, where 0 means none."""
+    if not value:
+        return None
+    number = int(value)
+    if not 0 <= number < _LAST_INSTANT:
+        raise Unreadable("a time is out of range")
+    return number or None
+
+
+def instant(value: Any) -> int | None:
+    """Epoch nanoseconds from ISO 8601 (UTC unless it says otherwise) or an epoch number in any unit."""
+    if value is None or value == "":
+        return None
+    if isinstance(value, str):
+        if value[4:5] == "-":
+            return _from_iso(value)
+        value = int(value) if value.isdigit() else float(value)
+    if isinstance(value, list):  # JavaScript's [seconds, nanoseconds]
+        seconds, rest = value
+        return nanoseconds(int(seconds) * 10**9 + int(rest))
+    scale = 10**9 if value < 1e11 else 10**6 if value < 1e14 else 10**3 if value < 1e17 else 1
+    if isinstance(value, float) and scale > 1:
+        return nanoseconds(round(value * (scale // 1000)) * 1000) or 0
+    return nanoseconds(value * scale) or 0
+
+
+def _from_iso(value: str) -> int | None:
+    moment = datetime.fromisoformat(value)
+    micros = (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // _MICROSECOND
+    finer = re.match(r"\d{1,3}", value[26:]) if value[19:20] == "." and value[20:27].isdigit() else None
+    nanos = micros * 1000 + (int(finer[0].ljust(3, "0")) if finer else 0)
+    # Go writes the year 1 for a time that was never set.
+    return nanoseconds(nanos) if nanos > 0 else None if nanos else 0
+
+
+def status_of(code: Any) -> Status:
+    """From 2, `ERROR`, `STATUS_CODE_ERROR`, `StatusCode.ERROR` and the like."""
+    if not code:
+        return "unset"
+    return _STATUSES.get(text(code).lower().rpartition("_")[2].rpartition(".")[2], "unset")
+
+
+def identified(span: Span) -> Span:
+    """Give ids to a span that has none: the same ones each time that it is written."""
+    span.trace_id = span.trace_id or NO_TRACE
+    if not span.span_id:
+        content = ascii((span.name, span.start, span.end, span.parent_id, span.attributes))
+        span.span_id = f"no-id-{crc32(content.encode()):08x}"
+    return span

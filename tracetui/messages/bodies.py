@@ -1,0 +1,159 @@
+"""A whole request or response, as an API or a framework's callback holds it, to parts."""
+
+import re
+from typing import Any
+
+import msgspec
+from msgspec import UNSET
+
+from tracetui.messages.blocks import Block, held, is_exchange, opaque, said, word
+from tracetui.messages.message import ROLES, is_message, parts_of
+from tracetui.model import Cut, Part, Role
+from tracetui.payloads import opened, parsed, salvaged
+
+_HISTORY = ("messages", "contents", "input", "prompt", "prompts", "inputs", "args", "kwargs")
+_SYSTEM = ("system", "instructions", "system_instruction", "systemInstruction", "system_prompt")
+_SERVER_SIDE = (
+    "previous_response_id",
+    "previousResponseId",
+    "conversation",
+    "cached_content",
+    "cachedContent",
+)
+_PROVIDER_TOOLS = ("web_search", "web_fetch", "file_search", "code_interpreter", "code_execution", "mcp")
+_PROVIDER_TOOLS += ("google_search", "googleSearch", "url_context", "urlContext", "provider", "retrieval")
+_REPLIES = ("choices", "candidates", "generations", "output", "outputs", "message", "messages", "completion")
+_MAX_WRAPPERS = 6
+
+
+class _Memo:
+    """Parts by their message's JSON, because every call of a run repeats the history."""
+
+    CAPACITY = 32 << 20
+
+    def __init__(self) -> None:
+        self._parts: dict[bytes, list[Part]] = {}
+        self._size = 0
+
+    def parts_of(self, message: Any) -> list[Part]:
+        try:
+            key = msgspec.json.encode(message)
+        except (TypeError, ValueError, RecursionError):  # cut text or a lone surrogate
+            return parts_of(message)
+        if (parts := self._parts.get(key)) is None:
+            if self._size > self.CAPACITY:
+                self._parts, self._size = {}, 0
+            self._size += len(key) + 500
+            parts = self._parts[key] = parts_of(message)
+        return parts
+
+
+_memo = _Memo()
+
+
+def request(raw: Any) -> list[Part]:
+    """Everything that a model was given: a prompt, a list of messages, or a request with its settings."""
+    value, cut = _body(raw)
+    parts: list[Part] = []
+    for _ in range(_MAX_WRAPPERS):
+        if not isinstance(value, dict) or is_message(value):
+            break
+        parts += settings(value)
+        value = next((parsed(value[key]) for key in _HISTORY if value.get(key)), UNSET)
+    if value is UNSET or value is None:
+        parts.append(said(UNSET, "user"))
+    elif isinstance(value, str) and not isinstance(value, Cut):
+        parts += [part for message in _dialogue(value) for part in parts_of(message)]
+    else:
+        parts += [part for message in _listed(value) for part in _memo.parts_of(message)]
+    return [*parts, said(Cut(""), "user")] if cut else parts
+
+
+def settings(body: Block) -> list[Part]:
+    """What a request gives the model besides its messages. A Responses API reply repeats all of it."""
+    config = body.get("config")
+    fields = body | config if isinstance(config, dict) else body
+    parts = system(held(fields, _SYSTEM)) + schemas(held(fields, ("tools", "functions", "toolConfig")))
+    parts += [opaque(f"history that the provider keeps ({key})") for key in _SERVER_SIDE if fields.get(key)]
+    if isinstance(prompt := fields.get("prompt"), dict) and "id" in prompt:
+        parts.append(opaque("a prompt that the provider keeps", "system"))
+    if fields.get("web_search_options") is not None:
+        parts.append(opaque("a tool that the provider runs (web search)", "system"))
+    return parts
+
+
+def system(raw: Any) -> list[Part]:
+    """A system prompt: text, blocks or messages."""
+    if not raw:
+        return []
+    value = parsed(raw)
+    if isinstance(value, list) and all(map(is_message, value)):
+        return [part for message in value for part in _memo.parts_of(message)]
+    content = value["parts"] if isinstance(value, dict) and "parts" in value else raw
+    return _memo.parts_of({"role": "system", "content": value if isinstance(value, Cut) else content})
+
+
+def schemas(raw: Any) -> list[Part]:
+    """The tools on offer. One that the provider runs feeds the model things that no message shows."""
+    if not raw:
+        return []
+    parts = []
+    for tool in _listed(opened(raw)):
+        fields = tool if isinstance(tool, dict) else {}
+        kind = str(fields.get("type") or next((key for key in fields if fields[key] is not None), ""))
+        if kind.startswith(_PROVIDER_TOOLS):
+            parts.append(opaque(f"a tool that the provider runs ({kind[:40]})", "system"))
+        else:
+            named = fields["function"] if isinstance(fields.get("function"), dict) else fields
+            parts.append(Part(kind="schema", role="system", content=tool, tool=word(named, ("name",))))
+    return parts
+
+
+def response(raw: Any) -> list[Part]:
+    """What a model wrote. A reply that is JSON of no known shape is structured output, and so is text."""
+    value, cut = _body(raw)
+    for _ in range(_MAX_WRAPPERS):
+        if not isinstance(value, dict) or is_message(value):
+            break
+        inner = next((value[key] for key in _REPLIES if isinstance(value.get(key), dict | list)), None)
+        if inner is None or not (isinstance(inner, dict) or any(map(_is_reply, _listed(inner)))):
+            break
+        value = inner
+    replies = _listed(value)
+    if any(map(_is_reply, replies)):
+        parts = [part for reply in replies for part in parts_of(reply, "assistant", written=True)]
+    else:
+        parts = [] if value in (None, "", []) else [said(raw, "assistant")]
+    return [*parts, said(Cut(""), "assistant")] if cut else parts
+
+
+def _is_reply(value: Any) -> bool:
+    if not isinstance(value, dict):
+        return False
+    marks = ("role", "finish_reason", "generation_info", "tool_calls", "toolCalls")
+    typed = value.get("type") in ("text", "reasoning", "thinking")
+    return typed or is_message(value) or is_exchange(value) or any(mark in value for mark in marks)
+
+
+def _body(raw: Any) -> tuple[Any, bool]:
+    """The parsed body, or as much of it as comes before a cut; and whether it was cut."""
+    value = parsed(raw)
+    if isinstance(value, Cut):
+        return salvaged(value), True
+    return value, False
+
+
+def _listed(value: Any) -> list[Any]:
+    if not isinstance(value, list):
+        return [value]
+    # LangChain passes a batch of conversations, which for one call holds one.
+    batch = len(value) == 1 and isinstance(value[0], list) and not isinstance(next(iter(value[0]), ""), str)
+    return value[0] if batch else value
+
+
+def _dialogue(text: str) -> list[dict[str, Role | str]]:
+    """Some recorders join a conversation into one text, each turn on a line that starts `role: `."""
+    if text[:12].partition(": ")[0].lower() not in ROLES:
+        return [{"role": "user", "content": text}]
+    _, *turns = re.split(rf"(?im)^({'|'.join(ROLES)}): ", text)
+    return [{"role": r.lower(), "content": c.strip()} for r, c in zip(turns[::2], turns[1::2], strict=True)]

@@ -1,0 +1,148 @@
+"""Values as tools and models exchange them: opened, listed leaf by leaf, and checked for holes."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from tracetui.model import Cut
+from tracetui.payloads.literal import parse, unescaped
+
+Path = tuple[str | int, ...]
+
+MAX_DEPTH = 200
+"""Levels of nesting that are opened. Anything deeper is replaced by `TOO_DEEP`, and counts as cut."""
+TOO_DEEP = Cut(f"(nested more than {MAX_DEPTH} levels deep)")
+
+_decode = msgspec.json.Decoder().decode
+_OPENERS = frozenset('{["` \n\r\tO')
+_WRAPPING = r"(?s)Observation:\s*(.*)|```(?:json)?\s(.*)```"
+_MARKER = (
+    r"\bREDACTED\b|__REDACTED__|(?i:[\[<]\s*(?:\w+[ _-])?(?:redacted|scrubbed)[^\]>\n]{0,80}[\]>])"
+    r"|[\[<](?:Filtered|FILTERED|MASKED|masked|elided|not specified|truncated due to [^>\n]{0,60})[\]>]"
+    r"|\A(?:\*{3,}|[Rr]edacted)\Z"
+)
+_MARKER_HINTS = ("redacted", "scrubbed", "filtered", "masked", "elided", "not specified", "due to", "***")
+
+
+def loads(data: bytes | str) -> Any:
+    """Parse JSON, with the NaN, Infinity and lone surrogates that Python writes. Raises ValueError."""
+    try:
+        try:
+            return _decode(data)
+        except ValueError:
+            import json
+
+            return json.loads(data if isinstance(data, str) else bytes(data).decode(), strict=False)
+    except RecursionError:
+        raise ValueError("nested too deeply") from None
+
+
+def parsed(value: Any) -> Any:
+    """Open text that is JSON or Python repr, and leave the strings inside it as they are.
+
+    Text that stops short of its closing bracket comes back as it was, as `Cut`.
+    """
+    while isinstance(value, str) and value[:1] in _OPENERS:
+        text = value.strip()
+        if text[:1] in "O`" and (wrapped := re.fullmatch(_WRAPPING, text)):
+            text = (wrapped[1] or wrapped[2] or "").strip()
+        if not text.startswith(("{", "[", '"')):
+            break
+        try:
+            value = _decode(text)
+        except (ValueError, RecursionError):
+            found = None if text[0] == '"' else parse(text)
+            if found is None:
+                break
+            return found.value if found.whole else Cut(value)
+    return value
+
+
+def salvaged(text: Cut) -> Any:
+    """The structure that cut JSON has before the cut, with its last scalar as `Cut`. Other text, as it is."""
+    found = parse(text.strip()) if text.lstrip().startswith(("{", "[")) else None
+    return found.value if found else text
+
+
+def opened(value: Any) -> Any:
+    """A copy of `value` with JSON and repr opened at every depth. Cut text has its escapes decoded."""
+    top = [value]
+    pending: list[tuple[Any, int]] = [(top, 0)]
+    while pending:
+        holder, depth = pending.pop()
+        for key, item in holder.items() if type(holder) is dict else enumerate(holder):
+            if isinstance(item, str):
+                if item[:1] not in _OPENERS:
+                    continue
+                item = parsed(item)
+                holder[key] = Cut(unescaped(item)) if type(item) is Cut else item
+            if type(item) is dict or type(item) is list:
+                if depth < MAX_DEPTH:
+                    holder[key] = item = item.copy()
+                    pending.append((item, depth + 1))
+                else:
+                    holder[key] = TOO_DEEP
+    return top[0]
+
+
+def leaves(value: Any) -> Iterator[tuple[Path, Any]]:
+    """Every scalar in `value` with the keys and indexes that lead to it, in document order."""
+    pending: list[tuple[Path, Any]] = [((), value)]
+    while pending:
+        path, item = pending.pop()
+        if isinstance(item, dict):
+            pending += [((*path, key), child) for key, child in reversed(item.items())]
+        elif isinstance(item, list):
+            pending += [((*path, index), item[index]) for index in reversed(range(len(item)))]
+        elif item is not msgspec.UNSET:
+            yield path, item
+
+
+def strings(value: Any) -> Iterator[str]:
+    """Every string in `value`, in no order: the quick way to look for one."""
+    pending = [value]
+    for item in pending:
+        if isinstance(item, str):
+            yield item
+        elif type(item) is dict:
+            pending += item.values()
+        elif type(item) is list:
+            pending += item
+
+
+def field_name(path: Path) -> str:
+    """A path as people write it: `flights[0].price`."""
+    return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in path).removeprefix(".")
+
+
+def redacted(text: str) -> bool:
+    """Whether text is, or contains, a marker that a recorder left in place of content."""
+    lower = text.lower()
+    for hint in _MARKER_HINTS:
+        if hint in lower:
+            return re.search(_MARKER, text) is not None
+    return False
+
+
+def error_in(result: Any) -> str | None:
+    """The error's text if an opened result is one: flagged so, starting with `Error`, or with an `error`."""
+    if isinstance(result, str):
+        text = result.lstrip()
+        return text if text.startswith("Error") and not text.startswith("Errors") else None
+    if not isinstance(result, dict):
+        return None
+    if result.get("error"):
+        error = result["error"]
+        return prose(result if error is True else error)
+    if result.get("isError") is True or result.get("is_error") is True:
+        return prose(result.get("content", result))
+    return None
+
+
+def prose(value: Any) -> str:
+    """An opened value as one piece of text."""
+    if isinstance(value, str):
+        return value
+    return ", ".join(f"{field_name(path)}: {leaf}" if path else str(leaf) for path, leaf in leaves(value))
