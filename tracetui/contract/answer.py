@@ -72,6 +72,8 @@ class Finding(Struct, kw_only=True):
     H2: Judgement
     H3: Judgement
     next: Next
+    informed: bool
+    """The earlier result was in the repeat's context, as it is in polling."""
     needs: list[tuple[Key, Step]] = []
     """What the unknown verdicts that matter are waiting for."""
 
@@ -104,8 +106,8 @@ class Audit(Struct, kw_only=True):
 
     @property
     def headline_finding(self) -> Finding | None:
-        """The finding to open on. A repeat that needs no action, such as polling, is never it."""
-        live = (finding for finding in reversed(self.findings) if finding.next != "none")
+        """The finding to open on. Polling is never it."""
+        live = (f for f in reversed(self.findings) if f.decided or not (f.informed or f.next == "none"))
         return max(live, key=lambda finding: finding.decided, default=None)
 
     def consumed(self, row: Row) -> list[Step]:

@@ -7,7 +7,7 @@ from msgspec import UNSET
 from tracetui.assembly import result_of
 from tracetui.contract.answer import FORBIDS, Field, Key
 from tracetui.contract.deltas import read_delta
-from tracetui.contract.edges import edges_of
+from tracetui.contract.edges import Edges
 from tracetui.contract.quoting import called, quoted
 from tracetui.conventions.gaps import hole
 from tracetui.model import Run, Step
@@ -48,7 +48,7 @@ def observation(run: Run, step: Step) -> Any:
     result = result_of(run, step)
     if isinstance(result, str) and redacted(result) and len(result.split()) < 3:
         result = UNSET
-    if result is UNSET and step.error and "step.record" not in step.span.attributes:
+    if result is UNSET and step.error and step.convention != "steps":
         return step.error
     return result
 
@@ -126,7 +126,7 @@ def _observation(run: Run, step: Step) -> Field:
 
 def _messages_kept(run: Run, step: Step) -> bool:
     """Messages show what the model was given, so a cut can be seen in them with no flag."""
-    reading = edges_of(run).reading(step)
+    reading = run.derived(Edges).reading(step)
     return reading is not None and reading.recorded and not reading.listed and not reading.holes
 
 
@@ -159,7 +159,7 @@ def _timing(step: Step) -> Field:
 
 
 def _context(run: Run, step: Step) -> Field:
-    reading = edges_of(run).reading(step)
+    reading = run.derived(Edges).reading(step)
     if reading is None or not reading.recorded:
         return _field("context", [], ["list of inputs"], True)
     lacking = ["whole message list"] if reading.holes else []

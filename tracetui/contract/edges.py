@@ -115,10 +115,10 @@ def _may_hide_results(part: Part) -> bool:
 
 
 def _added(before: Context, now: Context) -> Context | None:
-    """The end of `now`, if all of `before` is its beginning."""
+    """The end of `now`, if it is `before` and more. An equal context may be a window that has moved on."""
     if before.result_ids is not None and now.result_ids is not None:
         known = len(before.result_ids)
-        grew = now.result_ids[:known] == before.result_ids
+        grew = len(now.result_ids) > known and now.result_ids[:known] == before.result_ids
         return Context(result_ids=now.result_ids[known:]) if grew else None
     if before.result_ids is None and now.result_ids is None and _begins(now.parts, before.parts):
         return Context(parts=[now.parts[index] for index in range(len(before.parts), len(now.parts))])
@@ -127,26 +127,21 @@ def _added(before: Context, now: Context) -> Context | None:
 
 def _begins(parts: Sequence[Part], beginning: Sequence[Part]) -> bool:
     last = len(beginning) - 1
-    if not 0 <= last < len(parts) or parts[last] is not beginning[last]:
+    if not 0 <= last < len(parts) - 1 or parts[last] is not beginning[last]:
         return False
     # A part that is a span has one place in one transcript, so all that is before it is the same too.
     return bool(beginning[last].span_id) or all(a is b for a, b in zip(parts, beginning, strict=False))
 
 
-def edges_of(run: Run) -> Edges:
-    edges: Edges = vars(run).get("edges") or vars(run).setdefault("edges", Edges(run))
-    return edges
-
-
 def consumed(run: Run, step: Step) -> list[Step]:
     """The tool calls whose results were in this step's context."""
-    edges = edges_of(run)
+    edges = run.derived(Edges)
     return edges.tools(edges.inputs(step))
 
 
 def consumers(run: Run, step: Step) -> list[Step]:
     """The steps that had this tool's result in their context."""
-    edges = edges_of(run)
+    edges = run.derived(Edges)
     if step.kind != "tool":
         return []
     later = edges.rows[edges.place[step] + 1 :]

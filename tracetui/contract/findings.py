@@ -4,7 +4,7 @@ from tracetui import conventions
 from tracetui.contract.answer import Audit, Criterion, Finding, Flag, Key, Kind, Next, Row
 from tracetui.contract.coverage import fields
 from tracetui.contract.delivery import judge_delivery
-from tracetui.contract.edges import Edges, edges_of
+from tracetui.contract.edges import Edges
 from tracetui.contract.flags import flags_of, timed_out
 from tracetui.contract.quoting import called
 from tracetui.contract.repeats import judge_drift, kind_of, repeats
@@ -24,7 +24,7 @@ _CHECKS = {"true": "passed", "pass": "passed", "false": "failed", "fail": "faile
 
 def audit(run: Run, steps: tuple[int | str, int | str] | None = None) -> Audit:
     """`steps` names one more pair to judge, by step numbers or span ids."""
-    edges = edges_of(run)
+    edges = run.derived(Edges)
     flags = flags_of(edges)
     pairs: dict[tuple[Step, Step], Kind] = dict.fromkeys(repeats(run), "repeat")
     for earlier, repeat in pairs:
@@ -81,7 +81,18 @@ def _judge(edges: Edges, ledger: Ledger, earlier: Step, repeat: Step, kind: Kind
     retried = kind == "ran_twice" and earlier.error is not None and not timed_out(earlier)
     faulty = any(j.verdict == "supported" for j in (h1, h2, h3)) or (one_turn and not retried)
     following: Next = "instrument" if needs else "repair" if faulty else "none"
-    return Finding(step=repeat, earlier=earlier, kind=kind, H1=h1, H2=h2, H3=h3, next=following, needs=needs)
+    informed = reading is not None and edges.holds(reading, earlier)
+    return Finding(
+        step=repeat,
+        earlier=earlier,
+        kind=kind,
+        H1=h1,
+        H2=h2,
+        H3=h3,
+        next=following,
+        informed=informed,
+        needs=needs,
+    )
 
 
 def _instrumenting(needs: list[tuple[Key, Step]]) -> list[str]:

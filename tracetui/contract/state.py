@@ -56,8 +56,9 @@ class Ledger:
             )
         if doubt := self._broken(own, first, last) or self._unrecorded(first, last):
             return doubt
-        for _, fate, cause in fates:
-            if cause and (fate == "unclear" or (fate == "replaced" and not _result_kept(fates, earlier))):
+        for change, fate, cause in fates:
+            removed_a_copy = fate == "dropped" and _ids(earlier) & _values(change.after)
+            if cause and (fate == "unclear" or removed_a_copy or not _result_kept(fates, earlier)):
                 what = f"{_told(cause)}, and the record does not show whether that lost the result"
                 return unknown(what, ("state", cause.step))
         kept = [change for change, fate, _ in fates if fate == "kept"]
@@ -123,7 +124,7 @@ class Ledger:
         # A step that is not on record changed nothing only if the hashes on both sides of it agree.
         latest = bisect_right(self.hashed, last, key=lambda delta: self.place[delta.step])
         checked = max(first, self.place[self.hashed[latest - 1].step] if latest else 0)
-        skipped = "step.record" in self.steps[last].span.attributes and (
+        skipped = self.steps[last].convention == "steps" and (
             bisect_right(self.skips, checked) < bisect_right(self.skips, last)
         )
         if checked < last and (skipped or self.damaged):

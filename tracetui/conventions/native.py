@@ -11,24 +11,22 @@ from tracetui.payloads import opened
 NAME = "native"
 
 _TOOL = ("tool.call_id", "tool.input", "tool.output")
-_RESULT_IDS = "gen_ai.input.tool_results"
+RESULT_IDS = "gen_ai.input.tool_results"
 _RUN = ("run.input", "run.system_prompt", "run.label", "run.stop", "run.output")
 _WORDS: dict[str, Kind] = {"message.user": "user", "message.system": "system"}
-MARKERS = (*_TOOL, _RESULT_IDS, *_RUN, *_WORDS, "step.index", "step.record", "state.delta")
+MARKERS = (*_TOOL, RESULT_IDS, *_RUN, *_WORDS, "step.index", "step.record", "state.delta")
 
 ADVICE = {
-    "action": "record args_verbatim and idempotency_key in each step, or tool.input on each tool span; "
-    "tracetui.Recorder does in turn.tool(name, arguments)",
-    "observation": "record obs_verbatim and truncated in each step, or tool.output and tool.truncated on "
-    "each tool span; tracetui.Recorder does in call.result(value, shown=...)",
-    "state": "record state_delta in each step, or state.delta on each tool span; "
-    "tracetui.Recorder does when given run(state=...)",
-    "timing": "record seq and latency_ms in each step, or start_time and end_time on each span",
-    "context": "record consumed in each step, or gen_ai.input.tool_results on each model span; "
-    "tracetui.Recorder does in run.model(results=...)",
-    "pins": "record model_rev, sampling, prompt_rev and toolspec_rev in each step; "
-    "tracetui.Recorder does when given model, sampling, prompt_rev and tools_rev",
+    "action": "set tool.input on each tool span (Recorder: turn.tool(name, arguments))",
+    "observation": "set tool.output and tool.truncated on each tool span (Recorder: call.result(value))",
+    "state": "set state.delta on each tool span (Recorder: run(state=...))",
+    "timing": "give each span a start_time and an end_time",
+    "context": "set gen_ai.input.tool_results on each model span (Recorder: run.model(results=...))",
+    "pins": "set gen_ai.request.model, pins.sampling, pins.prompt and pins.tools on each model span",
 }
+_NO_OUTPUT = Gap(
+    "output", "its output is not recorded", "set gen_ai.output.text on it (Recorder: turn.output(text))"
+)
 
 _FACTS = {
     "tool.input_hash": "arguments_hash",
@@ -55,6 +53,7 @@ _ANSWERS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "
 _LOSSES = {
     "record.clipped": ("clipped by the recorder", "raise the recorder's max_bytes"),
     "record.redacted": ("redacted by the recorder's hook", "let the hook pass this field"),
+    "record.omitted": ("not given to the recorder", "give it to Recorder.run"),
     "record.lost": ("not serialisable", "give the recorder plain data"),
 }
 
@@ -62,7 +61,7 @@ _LOSSES = {
 def kind_of(name: str, attributes: Mapping[str, Any]) -> Kind | None:
     if "step.record" in attributes or any(key in attributes for key in _TOOL):
         return "tool"
-    if _RESULT_IDS in attributes:
+    if RESULT_IDS in attributes:
         return "model"
     for key, kind in _WORDS.items():
         if key in attributes:
@@ -103,6 +102,8 @@ def _fill_run(step: Step) -> None:
     attributes = step.span.attributes
     step.label = str(attributes.get("run.label") or step.label)
     step.shared = _words(step, "run.system_prompt", "system") + _words(step, "run.input", "user")
+    if (schemas := _payload(step, "run.tools")) is not UNSET:
+        step.shared.append(Part(kind="schema", role="system", content=schemas, span_id=step.span.span_id))
     step.arguments, step.result = _payload(step, "run.input"), _payload(step, "run.output")
     if isinstance(cost := attributes.get("run.cost_usd"), int | float):
         step.usage = Usage(cost_usd=cost)
@@ -120,20 +121,18 @@ def _fill_tool(step: Step) -> None:
     for key, what, fix in _losses(step):
         if side := _SIDES.get(key):
             step.gaps.append(Gap(side, f"{side} {what}", fix))
-    if _RESULT_IDS in attributes:
-        unworded = Gap("context", "a step record does not hold the prompt", "record with tracetui.Recorder")
-        context = Context(result_ids=_ids(attributes[_RESULT_IDS]), gaps=[unworded])
-        step.read_context = lambda: context
 
 
 def _fill_model(step: Step) -> None:
     attributes = step.span.attributes
     step.output = _words(step, "gen_ai.output.text", "assistant")
     step.gaps += [Gap("output", f"output {what}", fix) for _, what, fix in _losses(step)]
-    if _RESULT_IDS in attributes:
+    if not (step.output or step.gaps or step.span.running) and step.error is None:
+        step.gaps.append(_NO_OUTPUT)
+    if RESULT_IDS in attributes:
         step.read_context = lambda: Context(
-            result_ids=_ids(attributes[_RESULT_IDS]),
-            message_ids=_ids(attributes.get("gen_ai.input.message_spans")),
+            result_ids=listed(attributes[RESULT_IDS]),
+            message_ids=listed(attributes.get("gen_ai.input.message_spans")),
         )
 
 
@@ -142,7 +141,7 @@ def _flag(recorded: Any) -> Any:
     return _ANSWERS.get(str(recorded).lower(), UNSET)
 
 
-def _ids(recorded: Any) -> list[str]:
+def listed(recorded: Any) -> list[str]:
     """A recorded null is an empty list, and a lone id is a list of one."""
     if isinstance(recorded, str) and recorded.startswith("["):
         recorded = opened(recorded)
@@ -156,7 +155,7 @@ def _words(step: Step, key: str, role: Role) -> list[Part]:
     content = _payload(step, key)
     parts = [] if content is UNSET or content is None else [Part(kind="text", role=role, content=content)]
     if role != "assistant":
-        lost = (f"{key} {what}" for lacking, what, _ in _losses(step) if lacking == key)
+        lost = (f"{key}, which was {what}" for lacking, what, _ in _losses(step) if lacking == key)
         parts += [Part(kind="opaque", role=role, content=what) for what in lost]
     for part in parts:
         part.span_id = step.span.span_id
@@ -168,14 +167,14 @@ def _payload(step: Step, key: str) -> Any:
     if key not in attributes:
         return UNSET
     value = opened(attributes[key])
-    clipped = key in _ids(attributes.get("record.clipped"))
+    clipped = key in listed(attributes.get("record.clipped"))
     return Cut(value) if clipped and isinstance(value, str) else value
 
 
 def _losses(step: Step) -> list[tuple[str, str, str]]:
     """Each attribute that the recorder did not write whole, with what happened and how to avoid it."""
     attributes = step.span.attributes
-    losses = [(key, *loss) for mark, loss in _LOSSES.items() for key in _ids(attributes.get(mark))]
+    losses = [(key, *loss) for mark, loss in _LOSSES.items() for key in listed(attributes.get(mark))]
     if step.facts.clipped and "record.clipped" not in attributes:
         losses.append(("tool.output", *_LOSSES["record.clipped"]))
     return losses

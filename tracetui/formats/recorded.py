@@ -15,8 +15,8 @@ def matches(record: Record) -> bool:
 def spans(record: Record, position: int) -> list[Span]:
     if record["tracetui"] > VERSION:
         raise Unreadable(
-            f"a newer tracetui recorded this, in format {record['tracetui']}; this one reads up to {VERSION}, "
-            "so upgrade it"
+            f"a newer tracetui recorded this, in format {record['tracetui']}; "
+            f"this one reads up to {VERSION}, so upgrade it"
         )
     span = flat.span(record)
     span.scope = SCOPE

@@ -42,7 +42,8 @@ class Recorder:
         name: str,
         *,
         input: Any = UNSET,
-        system_prompt: Any = None,
+        system_prompt: Any = UNSET,
+        tools: Any = None,
         label: str | None = None,
         state: Any = None,
         criterion: str | None = None,
@@ -50,14 +51,20 @@ class Recorder:
     ) -> "RecordedRun":
         """One trace, for a `with` block.
 
+        `input` is the user's first words and `tools` the tools' schemas. Give `system_prompt=None` for none.
         `state` is the agent's working state, as a mapping or dataclass or a function that returns one; give
         `{}` if it has none. `caller` is the `ref` of the tool call that this run is the sub-agent of.
         """
         run = RecordedRun(self._output, str(name), self._pins, state, caller)
-        given = {"input": input, "system_prompt": system_prompt, "label": label, "criterion": criterion}
-        for key, value in given.items():
-            if value is not UNSET and (value is not None or key == "system_prompt"):
-                run._put(f"run.{key}", value)
+        for key, words in (("run.input", input), ("run.system_prompt", system_prompt)):
+            # Words that were left out may hold any value, so a walk must not take them for none.
+            if words is UNSET:
+                run._note("omitted", key)
+            else:
+                run._put(key, words)
+        for key, value in (("run.tools", tools), ("run.label", label), ("run.criterion", criterion)):
+            if value is not None:
+                run._put(key, value)
         return run
 
     def close(self) -> None:
@@ -87,6 +94,7 @@ class RecordedRun(OpenSpan):
         self, output: Output, name: str, pins: dict[str, Raw], state: Any, caller: SpanRef | None
     ) -> None:
         super().__init__(output, os.urandom(16).hex(), None, f"run.{name}")
+        self._attributes["run.stop"] = None
         if caller:
             self._record["links"] = [caller]
         self._pins = pins
@@ -167,7 +175,7 @@ class RecordedRun(OpenSpan):
             delta = self._watch.delta() if self._watch else None
             return {"state.delta": delta if delta == STATELESS else Raw(canonical(delta))} if delta else {}
         except Exception as error:
-            self._output.warn("the state could not be recorded", error)
+            self._output.warn("a value could not be recorded", error)
             return {}
 
     def _begin_step(self, asker: "ModelCall | None") -> tuple[int, dict[str, Any]]:

@@ -96,7 +96,7 @@ class OpenSpan:
         return {"code": "ERROR", "message": message}
 
     def _put(self, key: str, value: Any, hash_key: str = "") -> str:
-        """Sets an attribute to a copy of `value`. Returns how it falls short: clipped, redacted, lost or ""."""
+        """Sets an attribute. Returns how it falls short of `value`, if it does: clipped, redacted or lost."""
         try:
             data = canonical(plain(value))
             if hash_key:

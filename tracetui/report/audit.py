@@ -8,7 +8,7 @@ from tracetui.contract import Audit, Finding, Judgement, Row, Trials, trial
 from tracetui.contract import trials as side_by_side
 from tracetui.contract.answer import FORBIDS, spans_of
 from tracetui.contract.quoting import called, ranges
-from tracetui.contract.recurrence import ENOUGH, Recurrence
+from tracetui.contract.recurrence import ENOUGH, Recurrence, Signature, signature
 from tracetui.model import Step
 from tracetui.plain import counted, masked, shorten, visible
 
@@ -24,6 +24,7 @@ _MARKS = {"present": "yes", "partial": "part", "missing": "no"}
 _COLUMNS = ("step", "call", "action", "obs", "state", "timing", "context", "pins", "consumed", "flags")
 _INDENT = 11
 _RANGES = 12
+_SPELLED_OUT = 3
 
 
 class Headline(NamedTuple):
@@ -36,7 +37,9 @@ class Headline(NamedTuple):
 def headline(audit: Audit) -> Headline:
     finding = audit.headline_finding
     if finding is None:
-        found = counted(len(audit.findings), "repeat") + " with no fault" if audit.findings else "no repeat"
+        found = (
+            counted(len(audit.findings), "repeat") + ", no fault on record" if audit.findings else "no repeat"
+        )
         return Headline("NO FINDING", "", found, f"next: {audit.next}")
     verdicts = ", ".join(f"{name} {_verdict(judgement)}" for name, judgement in finding.judgements.items())
     word = "REPEAT" if finding.decided else "UNKNOWN"
@@ -171,19 +174,20 @@ def _verdict(judgement: Judgement) -> str:
 
 
 def _findings(audit: Audit) -> Iterator[str]:
-    """The headline's finding first. Repeats with no fault are folded to a line for each tool."""
+    """The headline's finding first. Many with the same tool and verdicts are folded to a line."""
     first = audit.headline_finding
-    harmless: defaultdict[str, list[Finding]] = defaultdict(list)
+    alike: defaultdict[Signature, list[Finding]] = defaultdict(list)
     for finding in sorted(audit.findings, key=lambda finding: finding is not first):
-        if finding.next == "none" and finding is not audit.findings[0]:
-            harmless[finding.step.name].append(finding)
-            continue
-        yield f"{finding.step.name}: {_pair(finding)}"
-        for name, judgement in finding.judgements.items():
-            yield f"  {name} {QUESTIONS[name]}: {_verdict(judgement)}"
-            yield f"     {judgement.deciding}"
-    for tool, found in harmless.items():
-        yield f"{tool}: {_steps([f.step for f in found])} repeated with no fault, H1 ruled out"
+        alike[signature(finding)].append(finding)
+    for found in alike.values():
+        shown = 1 if found[0].next == "none" else _SPELLED_OUT
+        for finding in found[:shown]:
+            yield f"{finding.step.name}: {_pair(finding)}"
+            for name, judgement in finding.judgements.items():
+                yield f"  {name} {QUESTIONS[name]}: {_verdict(judgement)}"
+                yield f"     {judgement.deciding}"
+        if folded := [finding.step for finding in found[shown:]]:
+            yield f"  the same verdicts for {_steps(folded)}"
 
 
 def _flags(audit: Audit) -> Iterator[str]:
