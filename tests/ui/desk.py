@@ -13,7 +13,7 @@ from tracetui.ui.state import State
 
 SAMPLES = bundled.folder("sample_traces")
 CLAIMS = SAMPLES / "claims.jsonl"
-DEADLINE = 60
+DEADLINE = 15
 
 
 class Desk:

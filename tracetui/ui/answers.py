@@ -27,15 +27,16 @@ _UPDATE_SECONDS = 0.1
 _PROVISIONAL = "Provisional: the sources were still being read, and a span not seen yet could change this."
 
 
-def outline(run: Run) -> Outline:
-    made: Outline = vars(run).get("outline") or vars(run).setdefault("outline", Outline(run))
-    return made
-
-
 def answer(
-    store: Store, run: Run, question: Question, provisional: bool, usual: fleet.Baseline | None
+    store: Store,
+    run: Run,
+    question: Question,
+    provisional: bool,
+    usual: fleet.Baseline | None,
+    known: Outline | None,
 ) -> Iterator[Answer]:
-    outlines = {run.trace_id: outline(run)}
+    """`known` is the outline on screen, which is kept if it is still this run's."""
+    outlines = {run.trace_id: known if known and known.run is run else Outline(run)}
     if len(run.steps) > _BIG_RUN:
         yield Answer(question, outlines, pending=True)
     if not (run.symptom or question.span_id or question.value):
@@ -49,7 +50,7 @@ def answer(
             yield Answer(question, outlines)
             return
     try:
-        yield _walked(None if provisional else store, run, question, usual)
+        yield _walked(None if provisional else store, outlines[run.trace_id], question, usual)
     except TraceError as error:
         yield Answer(question, outlines, problem=str(error))
 
@@ -62,10 +63,13 @@ def _trials(store: Store) -> contract.Trials | None:
     return contract.trials([contract.trial(contract.audit(run)) for run in runs])
 
 
-def _walked(store: Store | None, run: Run, question: Question, usual: fleet.Baseline | None) -> Answer:
+def _walked(
+    store: Store | None, outline: Outline, question: Question, usual: fleet.Baseline | None
+) -> Answer:
     """With no store, the sources are not yet scanned for this run, and the answer is provisional."""
+    run = outline.run
     walk = provenance.walk(run, question.span_id, question.value, store)
-    outlines = {run.trace_id: outline(run)}
+    outlines = {run.trace_id: outline}
     if store is None:
         headline = _provisional_headline(walk)
         walk = replace(walk, verdict="unknown", origin=None, notes=[_PROVISIONAL, *walk.notes])
@@ -74,7 +78,7 @@ def _walked(store: Store | None, run: Run, question: Question, usual: fleet.Base
     played = roles(walk)
     for trace_id in {span.trace_id for span in played} - {run.trace_id}:
         if linked := store.get(trace_id):
-            outlines[trace_id] = outline(linked)
+            outlines[trace_id] = Outline(linked)
     return Answer(question, outlines, walk, played, headline=walk_report.headline(walk))
 
 

@@ -14,6 +14,7 @@ from textual.screen import Screen
 from tracetui.store import Store
 from tracetui.ui import keys, palette, terminal
 from tracetui.ui.canvas import Canvas
+from tracetui.ui.driver import Driver
 from tracetui.ui.line import Line
 from tracetui.ui.session import Session
 from tracetui.ui.state import State
@@ -21,10 +22,11 @@ from tracetui.ui.theme import Theme
 
 
 class Debugger(App[None], inherit_bindings=False):
+    CSS = palette.CSS
     session: Session
 
     def __init__(self, store: Store, state: State, look: Theme) -> None:
-        super().__init__(ansi_color=True)
+        super().__init__(driver_class=Driver, ansi_color=True)
         self.canvas = Canvas(look)
         self.crash: Exception | None = None
         self._begin = partial(Session, self, store, state)
@@ -39,7 +41,7 @@ class Debugger(App[None], inherit_bindings=False):
 
     def on_mount(self) -> None:
         if not self.is_headless:
-            for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGINT):
+            for number in (signal.SIGHUP, signal.SIGTERM):
                 self._ui_loop.add_signal_handler(number, self.exit, None, 128 + number)
         self.set_interval(1, self.session.update)
 
@@ -69,7 +71,7 @@ class Debugger(App[None], inherit_bindings=False):
         return True
 
     def on_click(self, event: events.Click) -> None:
-        if event.widget is self.canvas:
+        if len(self.screen_stack) == 1:
             self.session.point(event.screen_x, event.screen_y, clicks=event.chain)
 
     def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:

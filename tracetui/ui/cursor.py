@@ -16,8 +16,3 @@ class Cursor:
         margin = min(_MARGIN, max(height - 1, 0) // 2)
         self.top = min(max(self.top, self.at + margin + 1 - height), self.at - margin)
         self.top = max(min(self.top, count - height), 0)
-
-    def scroll(self, rows: int, count: int, height: int) -> None:
-        """Moves the window, and the cursor with it."""
-        self.top += rows
-        self.go(self.at + rows, count, height)

@@ -38,7 +38,9 @@ class Fetcher:
         if not feed or not feed.run or state.question.trace_id not in (None, feed.run.trace_id):
             return
         question = state.question._replace(trace_id=feed.run.trace_id)
-        work = partial(answers.answer, self._store, feed.run, question, feed.provisional, usual)
+        work = partial(
+            answers.answer, self._store, feed.run, question, feed.provisional, usual, state.outline
+        )
         # A sub-agent's run can arrive after its caller, so more runs can change the walk too.
         version = (
             feed.run,

@@ -12,6 +12,13 @@ from tracetui.ui import keys, terminal, theme
 from tracetui.ui.canvas import Canvas
 from tracetui.ui.session import Session
 
+CSS = """
+CommandPalette SearchIcon, CommandPalette.ascii LoadingIndicator { display: none; }
+CommandPalette #--input CommandInput { color: $foreground; }
+CommandPalette.ascii #--input, CommandPalette.ascii CommandList { border: ascii $foreground; }
+CommandPalette.ascii CommandList { scrollbar-size-vertical: 0; }
+"""
+
 
 def commands(session: Session, canvas: Canvas) -> Iterator[SystemCommand]:
     for key in keys.COMMANDS:
@@ -43,4 +50,6 @@ def show(app: App[None], look: theme.Theme) -> None:
         )
         app.register_theme(dressed)
         app.theme = dressed.name
-    app.push_screen(CommandPalette(classes="" if terminal.shows_unicode() else "ascii"))
+    app.push_screen(
+        CommandPalette(placeholder="Type a command", classes="" if terminal.shows_unicode() else "ascii")
+    )

@@ -5,6 +5,8 @@ from collections import deque
 from collections.abc import Callable
 from typing import Protocol
 
+from msgspec.structs import replace
+
 from tracetui.store import Store
 from tracetui.store.live import Live, Snapshot
 from tracetui.ui import export, keys
@@ -57,7 +59,7 @@ class Session:
         feed = self.state.feed
         read = feed and feed.progress is None and not feed.provisional and feed.state != "loading"
         busy = self._typed or self._snapshots or any(lane.busy for lane in self._fetcher.lanes.values())
-        return bool(read and not busy and not self._answer_is_coming())
+        return bool(read and not busy and not self.state.expecting)
 
     def resize(self, width: int, height: int) -> None:
         self._size = (width, height)
@@ -89,28 +91,24 @@ class Session:
         self.state.now = time.time()
         self._layout = frame.lay_out(self.state, *self._size)
         pointer.fit_to(self.state, self._layout.height, frame.detail_height(self.state, self._layout))
-        self._host.show(frame.draw(self.state, self._layout))
+        self._host.show(frame.draw(self.state, self._layout)[: self._size[1]])
 
     def _supply(self) -> None:
         state = self.state
         if state.focus != self._focus:
             self._focus = state.focus
             self._live.focus(self._focus)
+            # Whatever kept the last run from opening says nothing about this one.
+            state.feed = replace(state.feed, problem="") if state.feed and state.feed.runs else state.feed
         self._fetcher.answer()
         self._fetcher.rows(frame.text_room(state, self._size[0]))
-
-    def _answer_is_coming(self) -> bool:
-        feed = self.state.feed
-        return self.state.waiting and (
-            not feed or (not feed.problem and bool(feed.run or feed.progress is not None))
-        )
 
     def _must_wait(self, key: keys.Key) -> bool:
         state, lanes = self.state, self._fetcher.lanes
         if key.needs == "matches" and not state.search.query and not state.search.typing:
             state.search.query = search.sought(state)
             self._supply()
-        if self._answer_is_coming() or lanes["failed run"].busy:
+        if self.state.expecting or lanes["failed run"].busy:
             # The tree of a big run can be browsed while its walk is made.
             browsing = key.needs == "rows" and state.answer and state.answer.pending
             return bool(key.needs) and not browsing

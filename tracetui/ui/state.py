@@ -218,5 +218,12 @@ class State:
         asked = self.question
         return self.answer.question != asked._replace(trace_id=asked.trace_id or self.answer.run.trace_id)
 
+    @property
+    def expecting(self) -> bool:
+        """It is waiting, and there is something to answer from."""
+        feed = self.feed
+        readable = not feed or (not feed.problem and bool(feed.run or feed.runs or feed.progress is not None))
+        return self.waiting and readable
+
     def say(self, text: str, style: str = "text") -> None:
         self.message = (text, style)

@@ -7,7 +7,7 @@ from tracetui.ui.cursor import Cursor
 from tracetui.ui.roles import ref
 from tracetui.ui.state import State
 
-_BESIDE_THE_CHAIN = ("ruled_out", "not_searched", "received")
+_BESIDE_THE_CHAIN = ("ruled_out", "not_searched", "received", "other_source")
 
 
 def rebuild(state: State, step: Step | None) -> None:

@@ -36,7 +36,7 @@ class Layout(NamedTuple):
 
 
 def _columns(state: State, width: int) -> tuple[int, int]:
-    inside = max(width - 2, 0)
+    inside = max(width - 2, 1)
     if state.zoomed or width < _TWO_PANES:
         return (inside, 0) if state.pane == "tree" else (0, inside)
     tree = min(inside // 2 + 1, 80)
@@ -86,11 +86,10 @@ def draw(state: State, layout: Layout) -> list[Line]:
     else:
         panes = [_tree(state, layout)] if layout.tree else []
         box = _box(panes + ([_detail(state, layout)] if layout.detail else []), layout.height)
-    return (
-        [fit(line, layout.width) for line in layout.above]
-        + box
-        + [fit(line, layout.width) for line in layout.below]
-    )
+    if layout.width < 3:
+        box = [fit(line, layout.width) for line in box]
+    above, below = ([fit(line, layout.width) for line in lines] for lines in (layout.above, layout.below))
+    return above + box + below
 
 
 class _Pane(NamedTuple):

@@ -57,7 +57,7 @@ def _hop(state: State, at: int) -> Line:
 
 def _branches(hop: Hop) -> Line:
     dead = sum(branch.state == "ruled_out" for branch in hop.branches)
-    text = f"   Also looked at from here: {len(hop.branches)}, of which {dead} ruled out. ] shows each one."
+    text = f"   ] shows the other branches at this hop: {len(hop.branches) - dead} live, {dead} ruled out."
     return [(text, "muted")] if hop.branches else []
 
 

@@ -19,7 +19,7 @@ Key = tuple[str | int, ...]
 _SMALL = 40
 """A payload with no more leaves than this starts fully open."""
 _FIRST_ITEMS, _FIRST_LINES, _GROWTH = 20, 8, 6
-_SEARCHED_LEAVES, _SEARCHED_TEXT = 20_000, 500_000
+_SEARCHED_LEAVES, _STRETCH = 20_000, 20_000
 _PHRASE = 60
 """Text up to this long can be walked whole; longer text, only by the values in it."""
 
@@ -92,7 +92,7 @@ class Painter:
             rows += self._paragraph(label, paragraph, span, indent, whole)
             label = [(" " * (indent if width(label) > indent else width(label)), "")]
         if len(head) < len(text):
-            rows += self._excerpt(text[len(head) : _SEARCHED_TEXT], span, indent)
+            rows += self._excerpt(text[len(head) :], span, indent)
             rows.append(_more(key, stage, counted(len(text) - len(head), "more character"), indent))
         if isinstance(value, Cut):
             rows.append(Row([(" " * indent + "(cut short in the record)", "warning")]))
@@ -116,7 +116,7 @@ class Painter:
 
     def _excerpt(self, rest: str, span: SpanRef, indent: int) -> list[Row]:
         """The first followed value in the part of a text that is not drawn, with some words around it."""
-        found = min((extent for extents, _ in self._marks(rest) for extent in extents), default=None)
+        found = self._first_mark(rest)
         if not found:
             return []
         start = rest.find(" ", max(found[0] - self.room, 0), found[0]) + 1 or found[0]
@@ -156,10 +156,21 @@ class Painter:
             if possible and (extents := provenance.marks(text, value)):
                 yield extents, style
 
+    def _first_mark(self, text: str) -> tuple[int, int] | None:
+        """Looks a stretch at a time, because one long call into C would hold up the UI thread."""
+        start = 0
+        while start < len(text):
+            end = text.find(" ", start + _STRETCH) + 1 or len(text)
+            extents = [extent for found, _ in self._marks(text[start:end]) for extent in found]
+            if extents:
+                return start + min(extents)[0], start + min(extents)[1]
+            start = end
+        return None
+
     def _holders(self, value: Any) -> Iterator[tuple[Key, str]]:
         for path, leaf in islice(payloads.leaves(value), _SEARCHED_LEAVES if self._followed else 0):
-            text = leaf[:_SEARCHED_TEXT] if isinstance(leaf, str) else provenance.spell(leaf)
-            if any(self._marks(text)):
+            text = leaf if isinstance(leaf, str) else provenance.spell(leaf)
+            if self._first_mark(text):
                 yield path, text
 
 

@@ -9,7 +9,7 @@ from tracetui.ui.state import State
 from tracetui.ui.views.payload import preview
 from tracetui.ui.views.words import step_duration, step_name
 
-_ROOM_FOR_TIMES, _ROOM_FOR_BARS = 34, 62
+_ROOM_FOR_TIMES, _ROOM_FOR_MARGIN, _ROOM_FOR_BARS = 34, 44, 62
 _NAME_AT_LEAST = 16
 
 
@@ -27,7 +27,7 @@ def lines(state: State, room: int) -> list[Line]:
             None if role and role.name == "ruled_out" and step.last > step.index and not step.parent else role
         )
         name = _name(state, outline, step, role, room, step.span.span_id in matches)
-        times = _times(outline, step, role, room)
+        times = [*_times(outline, step, role, room), (" " * (room > _ROOM_FOR_MARGIN), "")]
         note = _note(step, role, room - 1 - width(times) - min(width(name), _NAME_AT_LEAST + 8) - 1)
         line = spread(name, [(" ", ""), *note, *times], room - 1)
         if row == state.tree.at:

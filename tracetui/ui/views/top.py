@@ -111,7 +111,7 @@ def _notice(word: str, style: str, text: str, advice: str = "") -> _Banner:
 def _banner(state: State) -> _Banner:
     answer, feed = state.answer, state.feed
     if answer is None:
-        if feed is None or feed.run or feed.progress is not None:
+        if feed is None or state.expecting:
             return _notice("READING", "accent", "the end first, where the latest failure is")
         advice = "r lists the runs that there are." if feed.runs else "Spans show here as they are written."
         return _notice("WAITING", "accent", feed.problem or f"no spans in {_source(state)} yet", advice)

@@ -1,0 +1,16 @@
+"""Textual's terminal driver, made to outlast a stray byte and to notice a terminal that has gone."""
+
+from textual.drivers.linux_driver import LinuxDriver
+
+
+class Driver(LinuxDriver):
+    def run_input_thread(self) -> None:
+        while True:
+            try:
+                return super().run_input_thread()
+            except UnicodeDecodeError:
+                # A keyboard that is not UTF-8 loses that key, and not the session.
+                continue
+            except OSError:
+                self._app.call_later(self._app.exit, None, 1)
+                return None
