@@ -1,3 +1,3 @@
-from tracetui.cli import main
+from tracetui.cli import program
 
-raise SystemExit(main())
+raise SystemExit(program())

@@ -18,6 +18,9 @@ _SECRET_SHAPES = (
     r"|xox[a-z]-[\w-]{10,}|A[KS]IA[0-9A-Z]{16}|AIza[\w-]{30,}|(?:hf|gsk|npm|whsec)_[A-Za-z0-9]{20,}"
     r"|ya29\.[\w.-]{20,}|eyJ[\w-]{6,}\.[\w-]{6,}\.[\w-]*)"
 )
+# The full patterns are slow to compile and to run, and most text passes neither of these.
+_MAYBE_SHAPED = r"-----|[sr]k[-_]|gh._|github_|glpat|xox|A[KS]IA|AIza|hf_|gsk_|npm_|whsec_|ya29|eyJ"
+_SECRET_WORDS = ("auth", "key", "secret", "pass", "token", "cookie", "credential", "bearer", "basic", "://")
 _SECRETS_AFTER = (
     r"(?i)(\b(?:bearer|basic) +(?=[\w.~+/-]*[\d=]|[\w.~+/-]{20}))[\w.~+/=-]{8,}"
     r"|(://[^\s/:@]*:)[^\s/@]+(?=@)"
@@ -42,15 +45,26 @@ def _spelled_out(match: re.Match[str]) -> str:
 
 def is_secret_key(key: str) -> bool:
     """Whether a field with this name, or path, holds a credential."""
-    return bool(re.search(_SECRET_NAME + r"(?:\[\d+\])?$", key.lower()))
+    return _has_secret_word(key) and bool(re.search(_SECRET_NAME + r"(?:\[\d+\])?$", key.lower()))
 
 
 def masked(text: str, key: str = "") -> str:
     """Hides credentials of a known shape, and all of a value that stands under a key for credentials."""
     if key and text and is_secret_key(key):
         return MASK
-    text = re.sub(_SECRET_SHAPES, MASK, text)
-    return re.sub(_SECRETS_AFTER, lambda match: match[match.lastindex or 0] + MASK, text)
+    if re.search(_MAYBE_SHAPED, text):
+        text = re.sub(_SECRET_SHAPES, MASK, text)
+    if _has_secret_word(text):
+        text = re.sub(_SECRETS_AFTER, lambda match: match[match.lastindex or 0] + MASK, text)
+    return text
+
+
+def _has_secret_word(text: str) -> bool:
+    lowered = text.lower()
+    for word in _SECRET_WORDS:  # noqa: SIM110 - this runs for each line of a long list
+        if word in lowered:
+            return True
+    return False
 
 
 def shorten(text: str, limit: int) -> str:

@@ -13,10 +13,16 @@ from tracetui.plain import masked, shorten
 
 LABEL_LENGTH = 60
 
+Described = dict[str, Step]
+"""By span id, each step as its convention left it."""
 
-def build_run(spans: Iterable[Span], damage: Iterable[Damage] = ()) -> Run:
+
+def build_run(
+    spans: Iterable[Span], damage: Iterable[Damage] = (), described: Described | None = None
+) -> Run:
+    """A caller that builds a growing run again and again passes the same `described` each time."""
     spans = list(spans)
-    steps = arrange([describe(span) for span in _distinct(spans)])
+    steps = arrange(_steps(_distinct(spans), described))
     run = Run(
         summary=RunSummary(trace_id=spans[0].trace_id if spans else ""),
         steps=steps,
@@ -50,6 +56,19 @@ def _distinct(spans: list[Span]) -> Iterator[Span]:
     for span in kept.values():
         events = logged.get(span.span_id)
         yield replace(span, events=span.events + _in_order(events)) if events else span
+
+
+def _steps(spans: Iterable[Span], described: Described | None) -> list[Step]:
+    if described is None:
+        return [describe(span) for span in spans]
+    steps = []
+    for span in spans:
+        step = described.get(span.span_id)
+        if not step or (step.span is not span and step.span != span):
+            step = described[span.span_id] = describe(span)
+        # Assembly writes to its steps, and an earlier build of the run may still be on screen.
+        steps.append(replace(step))
+    return steps
 
 
 def _in_order(events: list[Event]) -> list[Event]:

@@ -1,6 +1,8 @@
 """The command line. A command's module is imported only when it is used, so that each starts quickly."""
 
 import argparse
+import gc
+import io
 import os
 import re
 import sys
@@ -81,7 +83,10 @@ def _fail(message: str, status: int) -> int:
 
 def main(argv: list[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    # Reading allocates millions of objects and few cycles, and the default collects every 700.
+    gc.set_threshold(50_000)
     try:
         return _dispatch(sys.argv[1:] if argv is None else argv)
     except TraceError as error:
@@ -99,3 +104,10 @@ def main(argv: list[str] | None = None) -> int:
             raise
         # An exception's text can quote the trace, so only its type is shown.
         return _fail(f"internal error ({type(error).__name__}); TRACETUI_TRACEBACK=1 shows where", 70)
+
+
+def program() -> int:
+    status = main()
+    # The process is about to end, so what it built need not be searched for cycles on the way out.
+    gc.freeze()
+    return status

@@ -57,6 +57,9 @@ def derive(pool: Pool, value: Value) -> Derivation:
         operands = {abs(operand.number): operand for term in terms for operand in term.operands}
         key = frozenset(operands)
         if not any(known <= key or _restates(pool, known ^ key) for known in fits):
+            best = next(iter(fits.values()), None)
+            if best and best.chance <= LINK_CHANCE and len(key) > len(best.operands):
+                continue
             if chance < _HOPELESS:
                 chance = max(chance, _chance(search, decoys, piece[0] + _MARGIN, chance <= LINK_CHANCE))
             fits[key] = Reconstruction(_text(terms), list(operands.values()), chance)

@@ -72,7 +72,11 @@ def context_branches(finding: Finding) -> Iterator[Branch]:
     held = {holder.item: holder for holder in holders(record, view, finding.value)}
     taken = {item.step for item in finding.used if item.step} | set(finding.used)
     words: set[object] = {item.part.span_id or item.part.role for item in (*finding.used, *held)}
+    # A result may be in the view twice: what is left of it in the context, and inferred from its span.
+    own = {item.step: item for item in view.items if item.inferred and item.part.kind == "result"}
     for item in view.items:
+        if item.part.kind == "result" and item not in held and own.get(item.step, item) is not item:
+            continue
         if item.part.role == "assistant" or item in taken or (item.step and item.step in taken):
             continue
         if holder := held.get(item):

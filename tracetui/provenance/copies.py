@@ -6,6 +6,7 @@ from typing import NamedTuple
 from tracetui.provenance import names
 from tracetui.provenance.contents import Hit
 from tracetui.provenance.matching import PREFIX_ADDED, bare_digits
+from tracetui.provenance.prefilter import clues
 from tracetui.provenance.values import Value, parse
 from tracetui.provenance.view import Item, Reading, View
 
@@ -23,12 +24,17 @@ class Holder(NamedTuple):
 
 
 def holders(reading: Reading, view: View, value: Value) -> list[Holder]:
-    """Every part of the context that holds the value, in order."""
+    """The parts of the context that hold the value, in order."""
     found: list[Holder] = []
-    for item in view.items:
+    likely = {item for clue in clues(value) for item in view.items if clue in item.contents.text}
+    for item in filter(likely.__contains__, view.items):
+        own = item.part.role == "assistant"
+        # Of the model's own repetitions only the first matters, unless it is the name that must agree.
+        if own and found and not value.common and found[-1].hit.respelled != PREFIX_ADDED and not value.dates:
+            continue
         if hits := item.contents.hits(value):
             hit = max(hits, key=lambda h: (not h.at_cut, _agreement(value, h), not h.respelled, not h.is_key))
-            echo = item.part.role == "assistant" or _is_echo(reading, item, hit, value, found)
+            echo = own or _is_echo(reading, item, hit, value, view)
             found.append(Holder(item, hit, _agreement(value, hit), echo))
     if any(h.hit.respelled == PREFIX_ADDED for h in found) and not _fits_format(view, value):
         return [h for h in found if h.hit.respelled != PREFIX_ADDED]
@@ -119,13 +125,14 @@ def _agreement(value: Value, hit: Hit) -> int:
     return int(any(a.startswith(b) or b.startswith(a) for a in names.stems(value.field) for b in around))
 
 
-def _is_echo(reading: Reading, item: Item, hit: Hit, value: Value, before: list[Holder]) -> bool:
+def _is_echo(reading: Reading, item: Item, hit: Hit, value: Value, view: View) -> bool:
     if item.part.kind != "result":
         return False
     if item.step:
         return echoed_argument(reading.arguments(item.step).hits(value), hit, value) is not None
-    calls = (h.item.part for h in before if h.item.part.kind == "call")
-    return any(call.call_id == item.part.call_id for call in calls)
+    before = reversed(view.items[: view.items.index(item)])
+    call = next((i for i in before if i.part.kind == "call" and i.part.call_id == item.part.call_id), None)
+    return bool(call and call.contents.hits(value))
 
 
 def echoed_argument(arguments: list[Hit], result: Hit, value: Value) -> Hit | None:

@@ -23,8 +23,10 @@ _AMOUNTS_SHARE = 0.1
 _BREADTH = 200
 """The nth cheapest piece is combined with the cheapest `_BREADTH / n` others."""
 _COUNTS, _LARGEST_COUNT = 3, 12
+_DEAREST = 13.0
+"""No piece is built that is less likely than about one in half a million."""
 ALL_PAIRS = 24
-"""With no more amounts than this, every sum of up to four is tried."""
+"""With no more amounts than this, every sum of up to four that are of a kind is tried."""
 
 
 class Factor(NamedTuple):
@@ -115,6 +117,8 @@ class Search:
             cost, value, used, name, _ = one
             discount = self._discounts.get(name, 0) if name else 0
             for other in right[rank if left is right else 0 : breadth // rank]:
+                if cost + other[0] > _DEAREST:
+                    break
                 if not used & other[2]:
                     shared = name if name == other[3] else ""
                     both = cost + other[0] + (discount if shared else 0)
@@ -129,6 +133,8 @@ class Search:
             # A count may be used again and again, and an amount only once.
             own = self._bit(operand) if operand and operand.number > _LARGEST_COUNT else 0
             for piece in pieces[: max(breadth // rank, 6)]:
+                if piece[0] + price > _DEAREST:
+                    break
                 inner = piece[4]
                 if piece[2] & own or (type(inner) is tuple and inner[-1] is factor):
                     continue

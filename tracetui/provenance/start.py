@@ -62,6 +62,7 @@ def _from_holding(
     step, side, hit, kind = holding
     value = hit.value() if not hit.respelled else asked
     if step.kind == "tool":
+        side = "argument" if value.text == step.name else side
         if side == "result" and step.error is not None and step.asker and _was_given(run, step.asker, value):
             return _repeated_in_error(inquiry, run, step, value)
         return follow(
@@ -140,6 +141,9 @@ def _tool_values(inquiry: Inquiry, run: Run, tool: Step, error: str) -> tuple[li
     text = reading(run).contents(error)
     quoted = [v for v in argument_values(run, tool, inner=True) if errors.names_value(text, v)]
     if quoted := quoted or [v for v in said if given.hits(v)]:
+        # A path or an address that is quoted whole is the value, and its pieces are not.
+        whole = [v.text for v in quoted if " " not in v.text]
+        quoted = [v for v in quoted if v in arguments or not any(v.text in t != v.text for t in whole)]
         telling = [v for v in quoted if not v.common or errors.names_field(error, v)]
         return walked(telling or quoted), "arguments in the error"
     named = [v for v in arguments if errors.names_field(error, v)]
@@ -176,9 +180,7 @@ def _other_values(inquiry: Inquiry, run: Run, step: Step, error: str) -> tuple[l
 
 def _unanswered(inquiry: Inquiry, run: Run, step: Step) -> list[Finding]:
     """An agent that fails on its model's request, before any tool runs, names no value of its own."""
-    last = max(
-        (s for s in run.below(step) if s.kind in ("model", "tool")), key=lambda s: s.position, default=None
-    )
+    last = next((s for s in reversed(run.timeline) if step.index < s.index <= step.last), None)
     calls = [part for part in last.output if part.kind == "call"] if last and step.error is not None else []
     values = [hit.value() for call in calls for hit in reading(run).contents(call.content).literals]
     answers = [follow(inquiry, Question(run, last, "written", v)) for v in values[:_MOST_LITERALS] if last]

@@ -26,25 +26,31 @@ _DAY = r"\d\d?(?:st|nd|rd|th)?\b"
 _UNITS = (
     "st|nd|rd|th|x|ms|s|secs?|mins?|h|hrs?|d|[mck]m2?|ft|mi|[mk]?g|lbs?|oz|ml|[kmgt]i?b|px|kwh?|usd|eur|gbp"
 )
-_TOKEN = rf"""(?<!\w)(?:
-    (?P<stack>",\ line\ \d+)
-  | (?P<date>(?:\d{{4}}([-/.])\d\d?\3\d\d?|\d\d?([-/.])\d\d?\4\d{{4}}|\d\d?/\d\d?/\d\d)
-        (?:t(?=\d)|(?![\w-]\w|\w))
-      | {_MONTH}\.?\s+{_DAY}(?!:)(?:\s*(?:-|–|to|and|or)\s*\d\d?(?:st|nd|rd|th)\b|[-–]\d\d?\b)?
-        (?:,?\s+\d{{4}}\b)?
-      | {_DAY}(?:\s+of\s+|[\s-]){_MONTH}(?!\s+{_DAY})(?:,?[\s-]\d{{4}}\b)?)
-  | (?P<number>(?P<sign>(?<![.)%-])[-−])?(?P<currency>[$£€¥₹]\ ?-?)?(?<!\d\.)
-      (?P<digits>(?<!\w,)(?:[1-9]\d{{0,2}}(?:[,{GROUP_SPACES}]\d{{3}})+(?:\.\d+)?
-          |[1-9]\d{{0,2}}(?:\.\d{{3}})+,\d\d?|\d+,\d\d(?=\s?(?:€|eur)))(?!,?\d|,\w)
-        | \d(?:\.\d+)?e[-+]?\d\d? | (?:0|[1-9]\d*+)(?:\.\d++)? | (?<!\.)\.\d++)
-      (?:(?P<scale>(?:k|bn|\s(?:thousand|[mb]illion|trillion))\b|(?(currency)[mb]\b|(?!)))
-        |(?P<percent>\s?(?:%|percent\b))|(?:{_UNITS})\b)?
-      (?![\w@]|[.:]\d|\s?[ap]\.?m\b|-\w+-\w|-[a-z]+\d|-0\d))
-  | (?P<id>\#?(?:[a-z_]++[-.@]?){{0,12}}+\d(?:\w++|[-.@](?=\w))*+(?!:\d|\s[ap]\.?m\b)(?<!\d[ap]m))
-  )
-  | (?P<time>(?<![\d:])\d\d?(?:(?::\d\d){{1,2}}(?:\.\d+)?(?:\s?[ap]\.?m\b)?|\s?[ap]\.?m\b))
-"""
-_ORDINAL = re.compile(r"[.)] ")
+_NUMERIC_DATE = r"(?:\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d{4}|\d\d?/\d\d?/\d\d)(?:t(?=\d)|(?!-?\w))"
+_DAYS = r"(?:\s*(?:-|to|and|or)\s*\d\d?(?:st|nd|rd|th)\b|-\d\d?\b)?"
+_NAMED_DATE = (
+    rf"|{_MONTH}\.?\s+{_DAY}(?!:){_DAYS}(?:,?\s+\d{{4}}\b)?"
+    rf"|{_DAY}(?:\s+of\s+|[\s-]){_MONTH}(?!\s+{_DAY})(?:,?[\s-]\d{{4}}\b)?"
+)
+# 1,234.5 and 1.234,5 and 4,50 €, but not a cell of a CSV row.
+_GROUPED = (
+    r"(?<!\w,)(?:[1-9]\d{0,2}(?:(?:[,\v]\d{3})+(?:\.\d+)?|(?:\.\d{3})+,\d\d?)|\d+,\d\d(?=\s?(?:\$|eur)))"
+    r"(?!,?\w)"
+)
+_NUMBER = (
+    r"(?P<sign>(?<![.)%-])-)?(?P<currency>\$ ?-?)?(?<!\d\.)"
+    rf"(?P<digits>{_GROUPED}|\d(?:\.\d+)?e[-+]?\d\d?|(?:0|[1-9]\d*+)(?:\.\d++)?|(?<!\.)\.\d++)"
+    r"(?:(?P<scale>(?:k|bn|\s(?:thousand|[mb]illion|trillion))\b|(?(currency)[mb]\b|(?!)))"
+    rf"|(?P<percent>\s?(?:%|percent\b))|(?:{_UNITS})\b)?"
+    # What follows must not make it part of an id, a version or a time.
+    r"(?![\w@]|[.:]\d|\s?[ap]\.?m\b|-\w+-\w|-[a-z]+\d|-0\d)"
+)
+_ID = r"#?(?:[a-z_]++[-.@]?){0,12}+\d(?:\w++|[-.@](?=\w))*+(?!:\d|\s[ap]\.?m\b)(?<!\d[ap]m)"
+_TIME = r"(?<![\d:])\d\d?(?:(?::\d\d){1,2}(?:\.\d+)?(?:\s?[ap]\.?m\b)?|\s?[ap]\.?m\b)"
+_STACK_LINE = r'(?<=", )line \d+'
+_PRONOUN = r"\b(?:the|this|that|which|each|any|no|first|second|new|old) one\b|\bone (?:of|way)"
+# Each keeps the text's length, so that offsets hold.
+_FOLDS = {"İ": "i", "−": "-", "–": "-", **dict.fromkeys("£€¥₹", "$"), **dict.fromkeys(GROUP_SPACES, "\v")}
 
 
 class Token(NamedTuple):
@@ -63,8 +69,11 @@ class Token(NamedTuple):
 
 
 @cache
-def _pattern() -> re.Pattern[str]:
-    return re.compile(_TOKEN, re.VERBOSE | re.IGNORECASE | re.ASCII)
+def _pattern(months: bool) -> re.Pattern[str]:
+    """Month names take longer to compile than all the rest, and most runs have none."""
+    dates = _NUMERIC_DATE + _NAMED_DATE * months
+    whole = f"(?P<date>{dates})|(?P<number>{_NUMBER})|(?P<id>{_ID})|{_STACK_LINE}"
+    return re.compile(rf"(?<!\w)(?:{whole})|(?P<time>{_TIME})", re.ASCII)
 
 
 @lru_cache(maxsize=4096)
@@ -78,31 +87,35 @@ def tokens(text: str) -> tuple[Token, ...]:
 
 
 def _scan(text: str) -> list[Token]:
-    found = list(_in_digits(text))
-    return sorted([*found, *_in_words(text)], key=lambda token: token.start) if " " in text else found
+    if not text.isascii():
+        for mark, folded in _FOLDS.items():
+            text = text.replace(mark, folded)
+    text = text.lower()
+    words = set(re.findall("[a-z]+", text)) if " " in text and len(text) < 20_000 else set()
+    months = any(word[:3] in MONTHS for word in words) if words else any(month in text for month in MONTHS)
+    found = list(_in_digits(text, months)) if re.search("[0-9]", text) else []
+    if words.isdisjoint(NUMBER_WORDS):
+        return found
+    return sorted([*found, *_in_words(text)], key=lambda token: token.start)
 
 
 def _in_words(text: str) -> Iterator[Token]:
     """`two`, `twenty-five`, `three hundred`. `one` alone is more often a pronoun than a number."""
     unit = "|".join(NUMBER_WORDS)
     phrase = rf"(?<![\w-])(?:{unit})(?:(?:[ -]|(?<=[dn]) and )(?:{unit}|hundred|thousand|million))*(?![\w-])"
-    lowered = text.lower()
-    for match in re.finditer(phrase, lowered) if len(text) == len(lowered) < 20_000 else ():
+    for match in re.finditer(phrase, text):
         total = group = 0
         for word in re.split(r" and |[ -]", match[0]):
             if word in SCALES:
                 total, group = total + group * 10 ** SCALES[word], 0
             else:
                 group = group * 100 if word == "hundred" else group + NUMBER_WORDS[word]
-        around = lowered[max(match.start() - 7, 0) : match.end() + 4]
-        if not re.search(
-            r"\b(?:the|this|that|which|each|any|no|first|second|new|old) one\b|\bone (?:of|way)", around
-        ):
+        if not re.search(_PRONOUN, text[max(match.start() - 7, 0) : match.end() + 4]):
             yield Token("number", *match.span(), Decimal(total + group), in_words=True)
 
 
-def _in_digits(text: str) -> Iterator[Token]:
-    for match in _pattern().finditer(text):
+def _in_digits(text: str, months: bool) -> Iterator[Token]:
+    for match in _pattern(months).finditer(text):
         start, end = match.span()
         if match["number"]:
             if not _numbers_a_list(text, start, end):
@@ -115,14 +128,16 @@ def _in_digits(text: str) -> Iterator[Token]:
         elif match["id"]:
             yield Token("id", start, end)
         elif match["date"]:
-            dates = _dates(match[0].lower())
-            yield Token("date" if dates else "id", start, end - (match[0][-1] in "T"), dates=dates)
+            dates = _dates(match[0])
+            yield Token(
+                "date" if dates else "id", start, end - bool(re.search(r"\dt$", match[0])), dates=dates
+            )
         elif match["time"]:
-            yield Token("time", start, end, seconds=_seconds(match[0].lower()))
+            yield Token("time", start, end, seconds=_seconds(match[0]))
 
 
 def _numbers_a_list(text: str, start: int, end: int) -> bool:
-    if end - start > 2 or not _ORDINAL.match(text, end) or not text[start:end].isdigit():
+    if end - start > 2 or not text.startswith((". ", ") "), end) or not text[start:end].isdigit():
         return False
     before = text[max(start - 12, 0) : start].rstrip(" *#")
     return before.endswith("\n") or (not before and "\n" in text)
@@ -133,12 +148,12 @@ def _number(match: re.Match[str]) -> Token:
     if re.search(r",\d\d?$", digits):
         digits = digits.replace(".", "").replace(",", ".")
     elif not digits.isdigit():
-        digits = re.sub(f"[,{GROUP_SPACES}]", "", digits)
+        digits = digits.replace(",", "").replace("\v", "")
     number = Decimal(("-" if match["sign"] or "-" in currency else "") + digits)
     if scale:
-        number = number.scaleb(SCALES[scale.strip().lower()])
-    after = match.string[match.end() : match.end() + 8].lstrip().lower()
-    money = bool(currency) or after.startswith(("dollar", "usd", "eur", "gbp", "€"))
+        number = number.scaleb(SCALES[scale.strip()])
+    after = match.string[match.end() : match.end() + 8].lstrip()
+    money = bool(currency) or after.startswith(("dollar", "usd", "eur", "gbp", "$ ")) or after == "$"
     percent = bool(match["percent"])
     return Token("number", *match.span(), number, money=money, percent=percent, scaled=bool(scale))
 

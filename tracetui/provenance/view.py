@@ -41,6 +41,7 @@ class Reading:
         self._contents: dict[Any, Contents] = {}
         self._results: dict[Step, Contents] = {}
         self._named: dict[Step, tuple[Item, Item]] = {}
+        self._items: dict[tuple[Part, Step | None], Item] = {}
         self._views: dict[Step, View] = {}
 
     def contents(self, payload: Any) -> Contents:
@@ -83,10 +84,8 @@ class Reading:
         for part, source in seen(self.run, step):
             if part.kind == "result" and source and (by_ids or part.content is UNSET):
                 items += self._as_named(source)[not by_ids :]
-            elif part.kind == "result" and source:
-                items.append(Item(part, source, self._beside_metadata(source, part.content)))
             else:
-                items.append(Item(part, source, self.contents(part.content)))
+                items.append(self._items.get((part, source)) or self._item(part, source))
         gaps = list(context.gaps) if context else [Gap("context", "its context is not recorded")]
         if by_ids and not gaps and not any(item.part.role == "user" for item in items):
             fix = "record run.input and run.system_prompt on the run's root span"
@@ -97,6 +96,11 @@ class Reading:
         if gaps and not by_ids:
             items = self._with_inferred(step, items)
         return View(step, items, list(dict.fromkeys(missing)))
+
+    def _item(self, part: Part, source: Step | None) -> Item:
+        tool = source if part.kind == "result" else None
+        contents = self._beside_metadata(tool, part.content) if tool else self.contents(part.content)
+        return self._items.setdefault((part, source), Item(part, source, contents))
 
     def _as_named(self, tool: Step) -> tuple[Item, Item]:
         """A result that a context only names was there with the call that it answers."""
@@ -132,9 +136,7 @@ class Reading:
         inferred = self._opening_words(step, earlier, words) + words
         for tool in earlier:
             held = recorded.get(tool)
-            if tool.kind == "tool" and not (
-                held and held.part.content is not UNSET and not held.contents.loss
-            ):
+            if tool.kind == "tool" and not (held and held.part.content == tool.result is not UNSET):
                 inferred += [Item(i.part, tool, i.contents, inferred=True) for i in self._as_named(tool)]
         if len(inferred) == len(words):
             return items
