@@ -20,6 +20,16 @@ def test_a_tail_that_looks_whole_is_completed_by_the_scan(tmp_path, small_blocks
     assert len(screen.snapshots[0].run.steps) == len(spread) - 2
 
 
+def test_the_verdict_comes_before_the_index_unless_another_run_links_to_it(tmp_path, small_blocks):
+    helper = run(1)
+    helper[-1]["links"] = [trace_id(2)]
+    with Store([write(tmp_path / "t", lines(run(0, "red"), helper, run(2, "red")))]) as store:
+        assert store.scan_for(trace_id(2)) is None
+        assert store.scan_for(trace_id(0)).summary.status == "failed"
+        assert (store.linking_to(trace_id(0)), store.index.entries) == ([], {})
+        assert [one.trace_id for one in store.linking_to(trace_id(2))] == [trace_id(1)]
+
+
 def test_a_transcript_at_the_end_is_given_no_index_until_it_is_counted(tmp_path, small_blocks):
     text = "".join(json.dumps(transcript(f"task {n} " + "x" * 900)) + "\n" for n in range(60))
     with Store([write(tmp_path / "t", text)]) as store:

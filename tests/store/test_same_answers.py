@@ -122,10 +122,21 @@ def test_end_first(seed, tmp_path, small_blocks, watch):
     expected = plainly(records)
     assert glimpse.by_id.keys() <= expected[glimpse.trace_id].by_id.keys()
     screen = watch(path)
-    assert outline(screen.showing(latest).run) == outline(expected[latest])
-    screen.until(lambda now: (now.runs, now.failed) == (len(expected), failed))
+    final = screen.until(lambda now: (now.runs, now.failed, now.progress) == (len(expected), failed, None))
+    assert final.run.trace_id == latest
     assert screen.snapshots[0].provisional
-    assert {now.run.trace_id for now in screen.snapshots if not now.provisional} == {latest}
+    for now in screen.snapshots:
+        assert now.provisional or outline(now.run) == outline(expected[now.run.trace_id])
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_scanned_for_by_id(seed, tmp_path, small_blocks):
+    records = records_of(seed)
+    with Store([write(tmp_path / "t", "".join(records))]) as store:
+        found = {trace: (store.scan_for(trace), run) for trace, run in plainly(records).items()}
+    assert any(scanned for scanned, _ in found.values())
+    for scanned, run in found.values():
+        assert not scanned or outline(scanned) == outline(run)
 
 
 @pytest.mark.parametrize("seed", SEEDS[:12])

@@ -7,7 +7,7 @@ from tests.store import traffic
 from tests.store.traffic import EPOCH, MS, append, lines, run, trace_id, transcript, write
 from tracetui import formats
 from tracetui.model import NotFound, TraceError
-from tracetui.store import Store, loading
+from tracetui.store import Store, loading, shares
 
 
 def ids(runs):
@@ -156,6 +156,16 @@ def test_a_legacy_log_is_followed(opened, tmp_path):
 def test_one_document_is_not_decoded_again_for_every_run(opened, decodes, document):
     assert len(list(opened(document).holding())) == 40
     assert sum(decodes) < 3 * len(document)
+
+
+def test_a_batch_is_gone_through_once_however_many_runs_it_holds(opened, monkeypatch):
+    layouts, layout_of = [], shares.layout_of
+    monkeypatch.setattr(shares, "layout_of", lambda record: layouts.append(record) or layout_of(record))
+    store = opened(
+        "".join(traffic.otlp(side_by_side) for side_by_side in zip(*map(run, range(40)), strict=True))
+    )
+    assert [len(one.steps) for one in store.holding()] == [5] * 40
+    assert len(layouts) == 5
 
 
 def test_a_growing_run_is_decoded_only_from_where_it_had_got_to(opened, tmp_path, decodes):

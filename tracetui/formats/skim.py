@@ -3,14 +3,15 @@
 The structs take only the usual spelling of each. Any other record is left over for `formats.decode`.
 """
 
-from collections.abc import Iterable, Sequence
-from typing import Any, Literal
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Literal
 
 from msgspec import DecodeError, Raw, Struct, field
-from msgspec.json import Decoder, encode
+from msgspec.json import Decoder
 
 from tracetui.formats import flat
-from tracetui.formats.fields import Unreadable, instant
+from tracetui.formats.fields import NO_TRACE, TRACE_DIGITS, Unreadable, identifier, instant
 from tracetui.model import Span
 from tracetui.payloads import loads
 
@@ -78,23 +79,9 @@ class _Pair(Struct, gc=False):
     value: Raw = Raw(b"null")
 
 
-class _RawScope(Struct, gc=False):
-    scope: Raw = Raw(b"null")
-    spans: list[Raw] = []
-
-
-class _RawResource(Struct, gc=False, rename="camel"):
-    scope_spans: list[_RawScope]
-
-
-class _RawBatch(Struct, gc=False, rename="camel"):
-    resource_spans: list[_RawResource]
-
-
 # Not strict, because OTLP quotes its times.
 _batch = Decoder(_Batch, strict=False).decode
 _flat = Decoder(_Flat).decode
-_raw_batch = Decoder(_RawBatch).decode
 pairs = Decoder(list[_Pair]).decode
 members = Decoder(dict[str, Raw]).decode
 
@@ -103,9 +90,11 @@ def skim(records: Sequence[bytes]) -> tuple[list[Glance], list[int]]:
     """A glance at each span of these records, and the positions of the records that are left over."""
     glances: list[Glance] = []
     left: list[int] = []
+    otlp = False
     for position, record in enumerate(records):
         try:
-            if record.find(b'"resourceSpans"', 0, 64) < 0:
+            # A record is nearly always of the same kind as the one before it.
+            if not otlp and not (otlp := record.find(b'"resourceSpans"', 0, 64) >= 0):
                 glances.append(_from_flat(_flat(record), position))
                 continue
             for resource in _batch(record).resource_spans:
@@ -115,7 +104,14 @@ def skim(records: Sequence[bytes]) -> tuple[list[Glance], list[int]]:
                         glances.append(glance)
         except MISFITS:
             left.append(position)
+            otlp = False
     return glances, left
+
+
+@lru_cache(1024)
+def trace_of(spelled: str) -> str:
+    """A trace id as the real reader gives it."""
+    return identifier(spelled, TRACE_DIGITS) or NO_TRACE
 
 
 def _from_flat(span: _Flat, position: int) -> Glance:
@@ -153,17 +149,3 @@ def opened(glance: Glance) -> Span:
     """The span's name, attributes and events, which are all that a convention needs to say what it did."""
     payloads = {"attributes": loads(bytes(glance.attributes)), "events": loads(bytes(glance.events))}
     return flat.span({"span_id": glance.span_id, "name": glance.name, **payloads})
-
-
-def split(record: bytes, owners: Iterable[str]) -> dict[str, bytes]:
-    """Cuts a skimmed OTLP batch into one smaller batch for each owner. `owners` has one for each span."""
-    scopes: dict[str, list[_RawScope]] = {}
-    owner_of = iter(owners)
-    for resource in _raw_batch(record).resource_spans:
-        for scope in resource.scope_spans:
-            spans: dict[str, list[Any]] = {}
-            for span, owner in zip(scope.spans, owner_of, strict=False):
-                spans.setdefault(owner, []).append(span)
-            for owner, own in spans.items():
-                scopes.setdefault(owner, []).append(_RawScope(scope.scope, own))
-    return {owner: encode(_RawBatch([_RawResource(own)])) for owner, own in scopes.items()}

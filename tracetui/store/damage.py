@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
+from tracetui.formats.skim import trace_of
 from tracetui.model import Damage
 from tracetui.sources import Gone, Segment
-from tracetui.store.glance import trace_of
 from tracetui.store.records import address_of, located
 
 _TRACE_ID = rb'(?i)"trace_?id"\s*:\s*"([^"\\]{1,128})"'

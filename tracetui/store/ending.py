@@ -1,7 +1,10 @@
-"""A first look at the end of the sources, which takes as long for 10 GB as for 10 MB."""
+"""Two looks that come before the index: at the end of the sources, and then for the run found there."""
 
-from collections.abc import Sequence
+import re
+from binascii import b2a_base64
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 
 from tracetui.formats import framing
 from tracetui.model import Run
@@ -9,42 +12,68 @@ from tracetui.sources import Gone, Segment
 from tracetui.store.damage import Flaws
 from tracetui.store.index import Entry, Index, lateness
 from tracetui.store.loading import Loader
-from tracetui.store.records import is_nameless
-from tracetui.store.survey import Block, Wants, survey
+from tracetui.store.records import is_nameless, is_stand_in
+from tracetui.store.sieve import Sieve
+from tracetui.store.survey import Block, Wants, blocks_between, cuts, survey
 
 REACHES = (1 << 20, 8 << 20)
 UNNUMBERED = "?"
 """A run that goes by its index has none until all before it are counted."""
 _MOST_OPENED = 8
 _MOST_SEGMENTS = 8
+_MOST_BLOCKS = 16
+_PIECE = 1 << 18
 
 
 def last_run(segments: Sequence[Segment], prefix: str | None = None) -> Run | None:
     """The latest failed run near the end, else the latest; or the one named. It may lack earlier spans."""
     found = None
     for reach in REACHES:
-        entries = [entry for entry in _near_end(segments, reach) if entry.trace_id.startswith(prefix or "")]
         with suppress(Gone):
+            index, _ = _indexed(_ends(segments, reach))
+            for entry in index.entries.values():
+                entry.trace_id = UNNUMBERED if is_nameless(entry.read_as) else entry.trace_id
+            entries = [entry for entry in index.entries.values() if entry.trace_id.startswith(prefix or "")]
             found = _best(entries, Loader(segments, Flaws()))
         if found and (prefix or found.summary.status == "failed"):
             break
     return found
 
 
-def _near_end(segments: Sequence[Segment], reach: int) -> list[Entry]:
-    index = Index()
-    chosen = list(enumerate(segments))[-_MOST_SEGMENTS:]
+def whole_run(segments: Sequence[Segment], trace_id: str) -> Run | None:
+    """A run from every block whose bytes have its id, which is several times as quick as the index.
+
+    None where that will not do: the run has no id to look for, is all over the file, or others link to it.
+    """
+    if is_stand_in(trace_id) or not re.fullmatch(r"[\w.-]{8,}", trace_id, re.ASCII):
+        return None
+    with suppress(Gone):
+        blocks = list(islice(_mentioning(segments, _spellings(trace_id)), _MOST_BLOCKS + 1))
+        if len(blocks) <= _MOST_BLOCKS:
+            index, flaws = _indexed(blocks)
+            if trace_id in index.entries and trace_id not in index.linking:
+                return Loader(segments, flaws).run(index.entries[trace_id])
+    return None
+
+
+def _ends(segments: Sequence[Segment], reach: int) -> Iterator[Block]:
+    chosen = [(number, segment) for number, segment in enumerate(segments) if not segment.gone]
+    chosen = chosen[-_MOST_SEGMENTS:]
     for number, segment in chosen:
-        with suppress(Gone):
-            start = framing.boundary(segment, max(segment.start, segment.size - reach // len(chosen)))
-            if start is None:
-                continue
-            for report in survey(Wants(), Block(number, framing.Framer(segment, start))):
-                for part in report.entries:
-                    index.add(part, segment.name)
-    for entry in index.entries.values():
-        entry.trace_id = UNNUMBERED if is_nameless(entry.read_as) else entry.trace_id
-    return list(index.entries.values())
+        start = framing.boundary(segment, max(segment.start, segment.size - reach // len(chosen)))
+        if start is not None:
+            yield Block(number, framing.Framer(segment, start))
+
+
+def _indexed(blocks: Iterable[Block]) -> tuple[Index, Flaws]:
+    index, flaws = Index(), Flaws()
+    for block in blocks:
+        for report in survey(Wants(), block):
+            for part in report.entries:
+                index.add(part, block.framer.segment.name)
+            for flaw in report.flaws:
+                flaws.add(flaw)
+    return index, flaws
 
 
 def _best(entries: list[Entry], loader: Loader) -> Run | None:
@@ -52,3 +81,23 @@ def _best(entries: list[Entry], loader: Loader) -> Run | None:
     suspects = map(loader.run, [entry for entry in entries if entry.suspect][:_MOST_OPENED])
     failed = next((run for run in suspects if run.summary.status == "failed"), None)
     return failed or (loader.run(entries[0]) if entries else None)
+
+
+def _spellings(trace_id: str) -> list[bytes]:
+    """Lower-case bytes that are in the id as text, and for a hex id as an integer or in base64."""
+    spellings = [trace_id.encode().lstrip(b"0")]
+    if re.fullmatch("[0-9a-f]{32}|[0-9a-f]{16}", trace_id):
+        encoded = b2a_base64(bytes.fromhex(trace_id))
+        spellings += [b"%d" % int(trace_id, 16), max(re.split(rb"\W", encoded), key=len)]
+    return [spelling.lower() for spelling in spellings]
+
+
+def _mentioning(segments: Sequence[Segment], needles: list[bytes]) -> Iterator[Block]:
+    overlap = max(map(len, needles))
+    for number, segment in enumerate(segments):
+        for block in blocks_between(number, segment, [*cuts(segment), segment.size]):
+            stop = block.stop or 0
+            starts = range(block.framer.offset, stop, _PIECE)
+            pieces = (segment.read(at, min(_PIECE + overlap, stop - at)) for at in starts)
+            if any(Sieve([piece]).holding(needles) for piece in pieces):
+                yield block

@@ -9,16 +9,16 @@ from msgspec import Struct
 
 from tracetui import conventions
 from tracetui.formats import Foreign, Unreadable, skim
-from tracetui.formats.fields import NO_TRACE, TRACE_DIGITS, identifier, status_of
-from tracetui.formats.skim import Glance
+from tracetui.formats.fields import identifier, status_of
+from tracetui.formats.skim import Glance, trace_of
 from tracetui.model import Span
 from tracetui.store.markers import markers_of
 from tracetui.store.records import decode, is_nameless
 from tracetui.store.sieve import Sieve
 
 _TROUBLE = (b"error", b"exception")
-_TROUBLE_MEANT = rb"error(?!\\*[\"']\s*:\s*(?:null|none|false))|exception"
-_START, _END, _RECORD, _PARENT = map(attrgetter, ("start", "end", "record", "parent_id"))
+_ERROR_MEANT = rb"error\w*+(?!\\*[\"']\s*:\s*(?:null|none|false))"
+_START, _RECORD = attrgetter("start"), attrgetter("record")
 
 
 class Sighting(Struct, gc=False):
@@ -39,13 +39,16 @@ class Sighting(Struct, gc=False):
 
     @property
     def start(self) -> int:
-        return min(filter(None, map(_START, self.glances)), default=0)
+        return min(map(_START, self.glances)) or min(filter(None, map(_START, self.glances)), default=0)
 
     @property
     def end(self) -> int:
         """Its last sign of life, which for a span that is still running is its start."""
-        ends: list[int] = list(map(_END, self.glances))
-        return max(ends) if all(ends) else max(*ends, *map(_START, self.glances))
+        latest = 0
+        for glance in self.glances:
+            if (glance.end or glance.start) > latest:
+                latest = glance.end or glance.start
+        return latest
 
     @property
     def rooted(self) -> bool:
@@ -72,16 +75,15 @@ def runs_in(records: Sequence[bytes], sieve: Sieve | None = None, prose: bool = 
     _add_glances(found, glances, troubled)
     for position in left:
         try:
-            _add_spans(found, decode(records[position], prose), position, position in troubled)
+            record = records[position]
+            _add_spans(
+                found, decode(record, prose), position, position in troubled and _means_trouble(record)
+            )
         except Unreadable as error:
             found.broken.append((position, str(error)))
         except Foreign as error:
             found.foreign = str(error)
     return found
-
-
-def trace_of(spelled: str) -> str:
-    return identifier(spelled, TRACE_DIGITS) or NO_TRACE
 
 
 def _add_glances(found: Found, glances: list[Glance], troubled: set[int]) -> None:
@@ -92,22 +94,30 @@ def _add_glances(found: Found, glances: list[Glance], troubled: set[int]) -> Non
         if glance.status.code not in (0, 1, "OK") or glance.links or glance.record in troubled:
             notable.append(glance)
     for spelled, own in by_spelling.items():
-        sighting = found.sighting(trace_of(spelled), -1)
-        sighting.glances += own
-        sighting.logs_only = False
+        trace_id = trace_of(spelled)
+        if known := found.runs.get((trace_id, -1)):
+            known.glances += own
+        else:
+            found.runs[trace_id, -1] = Sighting(trace_id, own)
     for glance in notable:
-        sighting = found.sighting(trace_of(glance.trace_id), -1)
+        sighting = found.runs[trace_of(glance.trace_id), -1]
         sighting.links += tuple(trace_of(link.trace_id) for link in glance.links)
         if not sighting.suspect:
             red = status_of(glance.status.code) == "error"
             sighting.suspect = red or (glance.record in troubled and _fails_unseen(glance))
 
 
+def _means_trouble(data: bytes) -> bool:
+    """Whether the words are there for more than `"error": null`."""
+    text = data.lower()
+    return b"exception" in text or bool(re.search(_ERROR_MEANT, text))
+
+
 def _fails_unseen(glance: Glance) -> bool:
     """Whether a green span failed. Prompts often speak of errors, so most spans are let off by their keys."""
     try:
         if b"exception" not in bytes(glance.events):
-            if not re.search(_TROUBLE_MEANT, bytes(glance.attributes).lower()):
+            if not _means_trouble(bytes(glance.attributes)):
                 return False
             shape, kind = markers_of(glance)
             if kind != "tool" and not shape.may_fail:

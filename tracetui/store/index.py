@@ -20,6 +20,8 @@ class Entry(Struct, gc=False, array_like=True):
     suspect: bool = False
     links: tuple[str, ...] = ()
     logs_only: bool = False
+    skimmed: bool = True
+    """All its records are of a kind that `formats.skim` takes."""
     shared: bool = False
     """One of its records holds other runs too."""
     prose: bool = False
@@ -133,6 +135,7 @@ def _extend(entry: Entry, part: Entry) -> None:
     entry.start = min(entry.start or part.start, part.start or entry.start)
     entry.end = max(entry.end, part.end)
     entry.suspect |= part.suspect
+    entry.skimmed &= part.skimmed
     entry.shared |= part.shared
     entry.logs_only &= part.logs_only
     entry.summary = None

@@ -91,7 +91,7 @@ class Live:
     def __init__(self, store: Store, notify: Callable[[Snapshot], None], trace: str | None = None) -> None:
         self._store, self._notify = store, notify
         self._wanted = trace
-        self._closed = self._indexed = False
+        self._closed = self._indexed = self._whole = False
         self._sent: Snapshot | None = None
         self._run: Run | None = None
         self._asked: str | None = None
@@ -136,10 +136,8 @@ class Live:
         while True:
             sources.refresh()
             loading = sources.loading
-            if not self._run and (loading or sum(s.size for s in sources.segments) > QUICK_BYTES):
-                self._run = last_run(sources.segments, self._wanted)
-            if self._run or loading:
-                self._publish(0.0)
+            if loading or sum(segment.size for segment in sources.segments) > QUICK_BYTES:
+                self._look_ahead(loading)
             self._store.scan(self._on_progress)
             if not loading:
                 break
@@ -148,6 +146,17 @@ class Live:
         self._take(sorted(self._store.index.entries.values(), key=lateness))
         written = (os.fstat(s.fd).st_mtime for s in sources.segments if s.size and s.fd >= 0)
         self._last_data = max(written, default=None)
+
+    def _look_ahead(self, loading: bool) -> None:
+        self._run = self._run or last_run(self._store.sources.segments, self._wanted)
+        self._publish(0.0)
+        # With no run named and no failure near the end, only the index can say which run to show.
+        failure = self._run.trace_id if self._run and self._run.summary.status == "failed" else None
+        if not loading and (target := self._wanted or failure):
+            run = self._store.scan_for(target)
+            if run and (self._wanted or run.summary.status == "failed"):
+                self._run, self._whole = run, True
+                self._publish(0.0)
 
     def _on_progress(self, done: int, total: int) -> None:
         if self._closed:
@@ -214,7 +223,7 @@ class Live:
         empty = self._indexed and not store.index.entries
         snapshot = Snapshot(
             run=self._run,
-            provisional=not self._indexed,
+            provisional=not (self._indexed or self._whole),
             runs=len(store.index.entries),
             failed=len(self._failures.standing if self._indexed else store.index.suspects),
             latest_failed=self._failures.latest,

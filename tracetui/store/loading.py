@@ -1,26 +1,25 @@
 """Builds a run from its records with the real reader, and remembers the last few."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from tracetui.assembly import build_run
-from tracetui.formats import Foreign, Unreadable, framing, skim
+from tracetui.assembly.run import Described
+from tracetui.formats import Foreign, Unreadable
 from tracetui.model import Run, RunSummary, Span
 from tracetui.sources import Gone, Segment
 from tracetui.store.damage import Flaw, Flaws, numbered
-from tracetui.store.glance import runs_in, trace_of
+from tracetui.store.glance import runs_in
 from tracetui.store.index import Entry
 from tracetui.store.recent import Recent
-from tracetui.store.records import decode, is_nameless, located, unpacked
+from tracetui.store.records import decode, is_nameless, unpacked
+from tracetui.store.shares import Shares
 from tracetui.store.summaries import quick_summary
 
-Share = bytes | list[Span]
-"""One run's part of a record: a smaller record where it can be cut, else the decoded spans."""
-
 RUN_BYTES = 2 << 20
-_SHARED_BYTES = 8 << 20
 
 
 class _Loaded(Struct):
@@ -28,6 +27,7 @@ class _Loaded(Struct):
     spans: list[Span] = []
     lost: list[Flaw] = []
     """The records that the index knows and that could not be read now."""
+    described: Described = {}
     flaws: list[Flaw] = []
     run: Run | None = None
 
@@ -36,7 +36,7 @@ class Loader:
     def __init__(self, segments: Sequence[Segment], flaws: Flaws) -> None:
         self._segments, self._flaws = segments, flaws
         self._runs: Recent[_Loaded] = Recent(RUN_BYTES, at_least=2)
-        self._shared: Recent[dict[str, Share]] = Recent(_SHARED_BYTES, at_least=3)
+        self._shares = Shares(segments)
 
     def run(self, entry: Entry) -> Run:
         """The same object for as long as the run is unchanged. Raises Gone if none of it can be read."""
@@ -51,13 +51,12 @@ class Loader:
             raise Gone(f"run {entry.trace_id} cannot be read: {reason}")
         now.flaws = now.lost + self._flaws_of(entry, now)
         if not now.run or now.flaws != known.flaws:
-            now.run = build_run(now.spans, numbered(now.flaws, self._segments))
+            now.run = build_run(now.spans, numbered(now.flaws, self._segments), now.described)
             self._runs.put(entry.trace_id, now, _weight(entry, now))
         return now.run
 
     def summary(self, entry: Entry) -> RunSummary:
-        records = None if entry.suspect or entry.read_as else self.records(entry)
-        if records and _skimmable(records[0]):
+        if entry.skimmed and not (entry.suspect or entry.read_as) and (records := self.records(entry)):
             for sighting in runs_in(records).runs.values():
                 if quick := quick_summary(sighting):
                     return quick
@@ -70,7 +69,7 @@ class Loader:
     def records(self, entry: Entry) -> list[bytes] | None:
         """The bytes that hold this run and no other. None if they are gone, or cannot be cut out."""
         try:
-            shares = [self._share(entry, *place) for place in unpacked(entry.places)]
+            shares = [self._shares.read(entry, *place) for place in unpacked(entry.places)]
         except (Gone, Unreadable, Foreign):
             return None
         records = [share for share in shares if isinstance(share, bytes)]
@@ -86,44 +85,14 @@ class Loader:
         spans, lost = list(known.spans), list(known.lost)
         for address, length in unpacked(places[len(known.places) :]):
             try:
-                share = self._share(entry, address, length)
+                share = self._shares.read(entry, address, length)
                 share = decode(share, entry.prose, len(spans)) if isinstance(share, bytes) else share
             except (Gone, Unreadable, Foreign) as error:
                 if not lost or lost[-1].reason != str(error):
                     lost.append(Flaw(address, length, str(error)))
                 continue
             spans += (replace(span, trace_id=entry.trace_id) for span in share) if entry.read_as else share
-        return _Loaded(places, spans, lost)
-
-    def _share(self, entry: Entry, address: int, length: int) -> Share:
-        number, offset = located(address)
-        shares = self._shared.get((address, length)) if entry.shared else None
-        if shares is None:
-            record = framing.reread(self._segments[number], offset, length)
-            if not entry.shared:
-                return record
-            shares = _shares(record, entry.prose)
-            if len(shares) > 1:
-                # Decoded spans take several times the room of their bytes.
-                self._shared.put((address, length), shares, length if _skimmable(record) else 4 * length)
-        return shares.get(entry.read_as or entry.trace_id, [])
-
-
-def _shares(record: bytes, prose: bool) -> dict[str, Share]:
-    glances, left = skim.skim([record])
-    if not left and not prose:
-        names = {spelled: trace_of(spelled) for spelled in {glance.trace_id for glance in glances}}
-        if len(names) == 1:
-            return dict.fromkeys(names.values(), record)
-        return dict(skim.split(record, [names[glance.trace_id] for glance in glances]))
-    spans: dict[str, list[Span]] = {}
-    for span in decode(record, prose):
-        spans.setdefault(span.trace_id, []).append(span)
-    return dict(spans)
-
-
-def _skimmable(record: bytes) -> bool:
-    return not skim.skim([record])[1]
+        return _Loaded(places, spans, lost, known.described)
 
 
 def _weight(entry: Entry, loaded: _Loaded) -> int:
@@ -132,16 +101,15 @@ def _weight(entry: Entry, loaded: _Loaded) -> int:
     return max(size, len(loaded.spans) * (4000 if entry.shared else 1000))
 
 
-def summaries_of(segments: Sequence[Segment], entries: Iterable[Entry]) -> Iterator[list[RunSummary]]:
-    """A worker's job. No summary depends on damage, so it needs none of the index."""
-    loader = Loader(segments, Flaws())
-    yield [loader.summary(entry) for entry in entries]
+class Summariser:
+    """A worker's job. It is sent no index, since no summary depends on damage, and keeps its caches."""
 
+    def __init__(self, segments: Sequence[Segment]) -> None:
+        self._segments = segments
 
-def build(trace_id: str, records: Iterable[bytes]) -> Run:
-    """One run from records that `runs_in` found it in, for a caller that keeps no index."""
-    spans: list[Span] = []
-    for record in records:
-        share = _shares(record, prose=False).get(trace_id, [])
-        spans += decode(share, position=len(spans)) if isinstance(share, bytes) else share
-    return build_run(spans)
+    @cached_property
+    def _loader(self) -> Loader:
+        return Loader(self._segments, Flaws())
+
+    def __call__(self, entries: Iterable[Entry]) -> Iterator[list[RunSummary]]:
+        yield [self._loader.summary(entry) for entry in entries]

@@ -1,7 +1,7 @@
 """Where a record is, and how the store has the real reader decode it."""
 
-from array import array
-from collections.abc import Iterator
+import struct
+from collections.abc import Iterable, Iterator
 
 from tracetui import formats
 from tracetui.formats import legacy
@@ -10,7 +10,8 @@ from tracetui.model import Span
 
 OFFSET_BITS = 44
 """An address is a segment's number and an offset in it, packed so that addresses sort in reading order."""
-PLACE_BYTES = 16
+_PLACE = struct.Struct("qq")
+PLACE_BYTES = _PLACE.size
 
 # Blocks are read in any order, so a record's ordinal is not known. The reader is told this one, which
 # leaves a run with no id of its own easy to tell, and the index numbers it.
@@ -27,10 +28,13 @@ def located(address: int) -> tuple[int, int]:
     return divmod(address, 1 << OFFSET_BITS)
 
 
+def packed(base: int, offsets: Iterable[int], lengths: Iterable[int]) -> list[bytes]:
+    """The place of each record: its address and its length."""
+    return list(map(_PLACE.pack, map(base.__add__, offsets) if base else offsets, lengths))
+
+
 def unpacked(places: bytes | bytearray) -> Iterator[tuple[int, int]]:
-    """The address and length of each record."""
-    numbers = iter(array("q", places))
-    return zip(numbers, numbers, strict=True)
+    return _PLACE.iter_unpack(bytes(places))
 
 
 def decode(record: bytes, prose: bool = False, position: int = _NO_ORDINAL) -> list[Span]:

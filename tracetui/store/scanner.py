@@ -3,7 +3,6 @@
 import copyreg
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import pairwise
 from typing import Any
 
 from msgspec import Struct
@@ -14,7 +13,7 @@ from tracetui.sources import Gone, Segment
 from tracetui.store import workers
 from tracetui.store.damage import Flaw, Flaws
 from tracetui.store.index import Entry, Index
-from tracetui.store.survey import Block, Report, Wants, cuts, report_on, survey
+from tracetui.store.survey import Block, Report, Wants, blocks_between, cuts, report_on, survey
 
 Progress = Callable[[int, int], None]
 
@@ -74,7 +73,7 @@ class Scanner:
         blocks = []
         for number, reading in self.readings.items():
             segment, stop = self.segments[number], reading.framer.offset
-            blocks += _blocks(number, segment, [*(cut for cut in cuts(segment) if cut < stop), stop])
+            blocks += blocks_between(number, segment, [*(cut for cut in cuts(segment) if cut < stop), stop])
         names = {
             self.index.name(part, self.segments[report.number].name)
             for report in self._spread(Wants(needles=needles, only_matches=True), blocks)
@@ -104,7 +103,7 @@ class Scanner:
         """A new segment's blocks. What may still grow is left to a framer that stays, and holds its place."""
         offsets = cuts(segment) + ([segment.size] if segment.final and not segment.fault else [])
         self.readings[number] = Reading(Framer(segment, offsets[-1]))
-        return _blocks(number, segment, offsets)
+        return blocks_between(number, segment, offsets)
 
     def _reports(self, wants: Wants, blocks: list[Block], changed: list[int]) -> Iterator[Report]:
         yield from self._spread(wants, blocks)
@@ -145,10 +144,6 @@ copyreg.pickle(Segment, _as_sent)
 
 def _size(blocks: list[Block]) -> int:
     return sum((block.stop or 0) - block.framer.offset for block in blocks)
-
-
-def _blocks(number: int, segment: Segment, offsets: list[int]) -> list[Block]:
-    return [Block(number, Framer(segment, start), stop) for start, stop in pairwise(offsets) if start < stop]
 
 
 def _prose(segment: Segment) -> bytes:

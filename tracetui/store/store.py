@@ -3,18 +3,18 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
 from itertools import chain
 from typing import TypeVar
 
 from tracetui.assembly.run import label_from
+from tracetui.formats.skim import trace_of
 from tracetui.model import Damage, NotFound, Run, RunSummary, TraceError
 from tracetui.sources import Gone, Sources
 from tracetui.store import workers
 from tracetui.store.damage import numbered
-from tracetui.store.glance import trace_of
+from tracetui.store.ending import whole_run
 from tracetui.store.index import Entry, earliness, lateness
-from tracetui.store.loading import Loader, summaries_of
+from tracetui.store.loading import Loader, Summariser
 from tracetui.store.records import PLACE_BYTES
 from tracetui.store.scanner import Progress, Scanned, Scanner, descriptors
 from tracetui.store.sieve import Sieve, may_hold
@@ -34,6 +34,7 @@ class Store:
         self.sources = Sources(specs, follow=follow)
         self._follow = follow
         self._scanning = threading.RLock()
+        self._unlinked: str | None = None
         self._forget()
 
     def __enter__(self) -> "Store":
@@ -48,6 +49,12 @@ class Store:
     def scan(self, progress: Progress | None = None) -> list[Entry]:
         """Indexes whatever has not been read yet, and returns the runs that grew."""
         return _runs_among(self._scan(Wants(), progress).grown)
+
+    def scan_for(self, trace_id: str) -> Run | None:
+        """One run ahead of the index, ready to be walked without it. None if it has to wait for the index."""
+        run = whole_run(self.sources.segments, trace_id)
+        self._unlinked = run.trace_id if run else None
+        return run
 
     def runs(self, progress: Progress | None = None) -> list[RunSummary]:
         """Oldest first."""
@@ -111,6 +118,8 @@ class Store:
         return workers.spread(each, _jobs(self._candidates(needles, failed)), fds=None)
 
     def linking_to(self, trace_id: str) -> Sequence[Run]:
+        if trace_id == self._unlinked and not self._scanned:
+            return []
         self._entries()
         return self._neighbours(self.index.linking.get(trace_id, {}).keys() - {trace_id})
 
@@ -215,7 +224,7 @@ class Store:
         lacking = [entry for entry, summary in zip(entries, known, strict=True) if not summary]
         sizes = [len(entry.places) for entry in lacking]
         segments = self.sources.segments
-        jobs = workers.spread(partial(summaries_of, segments), _jobs(lacking), descriptors(segments))
+        jobs = workers.spread(Summariser(segments), _jobs(lacking), descriptors(segments))
         made = [summary for job in jobs for summary in job]
         for entry, size, summary in zip(lacking, sizes, made, strict=True):
             _keep(entry, size, summary)

@@ -1,10 +1,9 @@
 """Reads a block of a source, and reports the runs in it. This is what the workers do."""
 
-from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, pairwise
 
 from msgspec import Struct
 
@@ -14,7 +13,7 @@ from tracetui.sources import Gone, Segment
 from tracetui.store.damage import Flaw, flaw_in
 from tracetui.store.glance import Found, runs_in
 from tracetui.store.index import Entry
-from tracetui.store.records import address_of
+from tracetui.store.records import address_of, packed
 from tracetui.store.sieve import Sieve
 from tracetui.store.summaries import quick_summary
 
@@ -59,6 +58,10 @@ def cuts(segment: Segment) -> list[int]:
     return found
 
 
+def blocks_between(number: int, segment: Segment, offsets: list[int]) -> list[Block]:
+    return [Block(number, Framer(segment, start), stop) for start, stop in pairwise(offsets) if start < stop]
+
+
 def survey(wants: Wants, block: Block) -> Iterator[Report]:
     framer = block.framer
     held, start = Batch(), framer.offset
@@ -94,31 +97,33 @@ def report_on(batch: Batch, number: int, size: int, wants: Wants, prose: bool = 
 
 
 def _add_entries(report: Report, found: Found, batch: Batch, matching: set[int], summaries: bool) -> None:
-    base = address_of(report.number, 0)
-    places = array("q", bytes(16 * len(batch.records)))
-    places[::2], places[1::2] = array("q", [base + at for at in batch.offsets]), array("q", batch.lengths)
+    places = packed(address_of(report.number, 0), batch.offsets, batch.lengths).__getitem__
     held = [(sighting.records, sighting) for sighting in found.runs.values()]
-    held.sort(key=lambda pair: pair[0][0])
-    shared = _shared([records for records, _ in held], len(batch.records))
+    shared = _shared([records for records, _ in held])
     for records, sighting in held:
-        first, last = records[0], records[-1]
-        if last - first + 1 == len(records):
-            own = bytearray(places[2 * first : 2 * last + 2])
-        else:
-            own = bytearray().join([places[2 * at : 2 * at + 2] for at in records])
-        entry = Entry(sighting.trace_id, own, sighting.start, sighting.end, sighting.suspect, sighting.links)
-        entry.logs_only = sighting.logs_only
-        entry.shared = not shared.isdisjoint(records)
-        entry.summary = quick_summary(sighting) if summaries else None
-        if not matching.isdisjoint(records):
+        if matching and not matching.isdisjoint(records):
             report.matches.append(len(report.entries))
+        entry = Entry(
+            sighting.trace_id,
+            bytearray().join(map(places, records)),
+            sighting.start,
+            sighting.end,
+            sighting.suspect,
+            sighting.links,
+            sighting.logs_only,
+            sighting.skimmed,
+        )
+        if shared:
+            entry.shared = not shared.isdisjoint(records)
+        if summaries:
+            entry.summary = quick_summary(sighting)
         report.entries.append(entry)
 
 
-def _shared(holders: list[list[int]], count: int) -> set[int]:
+def _shared(holders: list[list[int]]) -> set[int]:
     """The records that hold more than one run."""
     held = list(chain.from_iterable(holders))
-    if len(held) <= count and len(set(held)) == len(held):
+    if len(set(held)) == len(held):
         return set()
     return {record for record, runs in Counter(held).items() if runs > 1}
 

@@ -1,0 +1,50 @@
+"""Reads one run's share of a record that may hold many runs, without going through the rest each time."""
+
+from collections.abc import Sequence
+
+from tracetui.formats import framing
+from tracetui.formats.block import standalone
+from tracetui.formats.skim_batch import Layout, layout_of
+from tracetui.model import Span
+from tracetui.sources import Segment
+from tracetui.store.index import Entry
+from tracetui.store.recent import Recent
+from tracetui.store.records import decode, located
+
+Share = bytes | list[Span]
+"""A record that holds only the run where one can be cut out, else its decoded spans."""
+
+_SMALL = 8 << 10
+_DECODED_BYTES = 4 << 20
+
+
+class Shares:
+    def __init__(self, segments: Sequence[Segment]) -> None:
+        self._segments = segments
+        self._layouts: dict[int, tuple[Layout, int]] = {}
+        """For each batch that has been read, its layout and the offset that this counts from."""
+        self._decoded: Recent[dict[str, list[Span]]] = Recent(_DECODED_BYTES, at_least=3)
+
+    def read(self, entry: Entry, address: int, length: int) -> Share:
+        number, offset = located(address)
+        segment, trace_id = self._segments[number], entry.read_as or entry.trace_id
+        if not entry.shared:
+            return framing.reread(segment, offset, length)
+        if placed := self._layouts.get(address):
+            return placed[0].cut(trace_id, lambda at, size: segment.read(placed[1] + at, size))
+        if decoded := self._decoded.get((address, length)):
+            return decoded.get(trace_id, [])
+        written = segment.read(offset, length)
+        record = standalone(written)
+        layout = None if entry.prose else layout_of(record)
+        # The framer may have put the record in an envelope, or taken log prefixes out of it.
+        if layout and (envelope := 0 if record is written else record.find(written, 0, length + 64)) >= 0:
+            if length > _SMALL:
+                self._layouts[address] = layout, offset - envelope
+            return layout.cut(trace_id, lambda at, size: record[at : at + size])
+        decoded = {}
+        for span in decode(record, entry.prose):
+            decoded.setdefault(span.trace_id, []).append(span)
+        if len(decoded) > 1:
+            self._decoded.put((address, length), decoded, length)
+        return decoded.get(trace_id, [])
