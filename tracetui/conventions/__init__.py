@@ -16,13 +16,14 @@ from tracetui.conventions import (
     openai_agents,
     openinference,
     openllmetry,
+    step_records,
     transcript,
     vercel,
 )
 from tracetui.conventions.errors import ERROR_KEYS, error_of
 from tracetui.conventions.filling import Attributes
-from tracetui.conventions.metadata import own_attributes
-from tracetui.messages import held
+from tracetui.conventions.metadata import about_result, own_attributes
+from tracetui.messages import held, word
 from tracetui.model import Kind, Span, Step
 
 __all__ = ["ERROR_KEYS", "KIND_KEYS", "LABEL_KEYS", "MARKERS", "advice", "describe", "kind_of"]
@@ -48,6 +49,7 @@ class Convention(Protocol):
 # Spans mix conventions. The first that knows a span gives its kind, and each adds what is still lacking.
 CONVENTIONS: tuple[Convention, ...] = (
     transcript,
+    step_records,
     native,
     adk,
     vercel,
@@ -71,7 +73,7 @@ _ANYWHERE = {
     "state": "set state.delta on each tool span",
     "timing": "record each span's start and end time",
     "context": "set gen_ai.input.messages on each model span",
-    "pins": "set gen_ai.request.model, gen_ai.request.temperature, pins.prompt and pins.tools on each model span",
+    "pins": "set gen_ai.request.model and .temperature, pins.prompt and pins.tools on each model span",
 }
 _SAMPLING = {f"gen_ai.request.{name}": name for name in filling.SAMPLING}
 _TOKENS = (
@@ -94,15 +96,17 @@ def describe(span: Span) -> Step:
     attributes = span.attributes
     claims = _claims(span.name, attributes)
     convention, kind = _decided(claims)
-    step = Step(span=span, kind=kind, name=span.name, convention=convention, error=error_of(span))
-    if label := held(attributes, LABEL_KEYS):
-        step.label = str(label)
+    is_call = kind in ("tool", "model")
+    step = Step(span=span, kind=kind, name=span.name, convention=convention, error=error_of(span, is_call))
+    step.label = word(attributes, LABEL_KEYS) or ""
     if kind == "model":
         _fill_common(step, attributes)
     for claimant, _ in claims:
         claimant.fill(step)
+    if convention != native.NAME:
+        native.fill_facts(step)
     if kind == "tool":
-        step.metadata = step.metadata or own_attributes(attributes)
+        step.metadata = step.metadata or about_result(attributes)
         completing.tool(step, advice(convention, "action"), advice(convention, "observation"))
     elif kind == "model":
         completing.model(step, advice(convention, "context"))

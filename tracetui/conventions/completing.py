@@ -20,7 +20,8 @@ def tool(step: Step, record_arguments: str, record_result: str) -> None:
     if step.handoff:
         return
     _note_hole(step, "arguments", record_arguments)
-    if step.result is not UNSET or not (step.error is not None or step.span.running or step.metadata):
+    in_metadata = any(key.endswith(".value") for key in step.metadata)
+    if step.result is not UNSET or not (step.error is not None or step.span.running or in_metadata):
         _note_hole(step, "result", record_result)
     if step.span.dropped and step.result is UNSET:
         step.gaps.append(Gap("result", _evicted(step), gaps.RAISE_COUNT_LIMIT))

@@ -2,6 +2,7 @@
 
 import re
 
+from tracetui.messages import word
 from tracetui.model import Span
 
 STATUS_KEYS = ("gen_ai.tool.status", "tool.status")
@@ -13,21 +14,24 @@ _CONTROL_FLOW = ("GraphInterrupt", "ParentCommand", "CallDeferred", "ApprovalReq
 _STACK = r"Traceback \(most recent call last\)|\n\s+at \S.*:\d+|\n\s+File \""
 
 
-def error_of(span: Span) -> str | None:
+def error_of(span: Span, is_call: bool) -> str | None:
+    """Only a tool or model call fails without saying so in its status: other spans log what they catch."""
+    if span.status != "error" and not is_call:
+        return None
     attributes = span.attributes
     raised = next((e.attributes for e in reversed(span.events) if e.name == "exception"), None)
-    named = attributes.get("error.type")
+    named = word(attributes, ("error.type",))
     if span.status != "error":
         flagged = "error" in (attributes.get(STATUS_KEYS[0]), attributes.get(STATUS_KEYS[1]))
         # An exception on a span that was then marked OK was handled.
         if not flagged and (span.status == "ok" or not (named or raised is not None)):
             return None
     fields = raised or attributes
-    kind = str(fields.get("exception.type") or named or "").rpartition(".")[2]
+    kind = (word(fields, ("exception.type",)) or named or "").rpartition(".")[2]
     if kind in _CONTROL_FLOW or span.status_message.startswith(_CONTROL_FLOW):
         return None
-    said = _without_stack(str(fields.get("exception.message") or ""))
-    status = _without_stack(span.status_message or str(attributes.get("error.message") or ""))
+    said = _without_stack(word(fields, ("exception.message",)) or "")
+    status = _without_stack(span.status_message or word(attributes, ("error.message",)) or "")
     message = said or status
     return message if kind in message else f"{kind}: {message}".removesuffix(": ")
 

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from msgspec import UNSET
 
+from tracetui.formats.transcript import Earlier, History
 from tracetui.model import Cut, Gap, Part
 from tracetui.payloads import parsed, redacted, strings
 
@@ -40,14 +41,29 @@ def fix_for(how: str, setting: str) -> str:
 
 
 def gaps_in(parts: Iterable[Part], field: Literal["context", "output"], setting: str) -> list[Gap]:
-    found: dict[Gap, None] = {}
-    for part in parts:
+    if isinstance(parts, Earlier):
+        firsts = _first_gaps(parts.history, field, setting)
+        return [gap for gap, index in firsts.items() if index < len(parts)]
+    return list(_gaps_by_place(parts, field, setting))
+
+
+def _gaps_by_place(
+    parts: Iterable[Part], field: Literal["context", "output"], setting: str
+) -> dict[Gap, int]:
+    found: dict[Gap, int] = {}
+    for index, part in enumerate(parts):
         if part.kind == "opaque":
-            found[unreadable(field, part.content)] = None
+            found.setdefault(unreadable(field, part.content), index)
         elif how := _hole_in(part):
             what = f"{_NOUNS.get(part.kind, 'a message is')} {how}"
-            found[Gap(field, what, fix_for(how, setting))] = None
-    return list(found)
+            found.setdefault(Gap(field, what, fix_for(how, setting)), index)
+    return found
+
+
+@lru_cache(maxsize=4)
+def _first_gaps(history: History, field: Literal["context", "output"], setting: str) -> dict[Gap, int]:
+    """A transcript is judged once, not once for each of its model calls."""
+    return _gaps_by_place(history.parts, field, setting)
 
 
 def unreadable(field: Literal["context", "output", "result"], what: str) -> Gap:
@@ -64,8 +80,8 @@ def _hole_in(part: Part) -> str | None:
 def with_cuts(attributes: Mapping[str, Any]) -> Mapping[str, Any]:
     """The attributes, with text that a length limit seems to have cut marked as `Cut`.
 
-    Broken JSON shows a cut by itself, but prose does not. The sign is that the span's longest values
-    stop at a round length, or at the same length as each other or as broken JSON.
+    Broken JSON shows a cut by itself, but prose does not. The sign is that the span's longest values stop
+    at a usual limit, or at the length of broken JSON, or several of them at one round length.
     """
     limit = max([len(value) for value in attributes.values() if type(value) is str], default=0)
     if limit < SHORTEST_LIMIT:
@@ -73,9 +89,8 @@ def with_cuts(attributes: Mapping[str, Any]) -> Mapping[str, Any]:
     longest = {value for value in attributes.values() if type(value) is str and len(value) == limit}
     if limit not in _USUAL_LIMITS and len(longest) == 1:
         return attributes
-    cut = {text for text in longest if isinstance(parsed(text), str)}
-    if limit not in _USUAL_LIMITS and (cut != longest or len({text[:SHORTEST_LIMIT] for text in cut}) == 1):
+    cut = {text: found for text in longest if isinstance(found := parsed(text), str)}
+    is_round = limit in _USUAL_LIMITS or (len(cut) > 1 and limit % 50 == 0)
+    if not (is_round or any(type(found) is Cut for found in cut.values())):
         return attributes
-    return {
-        key: Cut(value) if type(value) is str and value in cut else value for key, value in attributes.items()
-    }
+    return {key: Cut(held) if type(held) is str and held in cut else held for key, held in attributes.items()}

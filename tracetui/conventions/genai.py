@@ -1,7 +1,5 @@
 """OpenTelemetry's GenAI conventions, with content in attributes, span events or log records."""
 
-from typing import Any
-
 from msgspec import UNSET
 
 from tracetui import messages
@@ -32,7 +30,7 @@ ADVICE = {
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("chat", "generate_content", "text_completion", "call_llm", "completion"), "model"),
     **dict.fromkeys(("chat.completions", "chat.streaming_completions", "responses", "response"), "model"),
-    **dict.fromkeys(("execute_tool", "agent_handoff", "handoff"), "tool"),
+    **dict.fromkeys(("execute_tool", "retrieval", "agent_handoff", "handoff"), "tool"),
     **dict.fromkeys(("invoke_agent", "invoke_workflow"), "agent"),
 }
 _INPUT = ("gen_ai.input.messages", "gen_ai.request.messages", "gen_ai.prompt", "request_data")
@@ -44,10 +42,26 @@ _OUTPUT = (
     "response_data",
 )
 _SYSTEM = ("gen_ai.system_instructions", "system_prompt")
-_ARGUMENTS = ("gen_ai.tool.call.arguments", "tool_arguments", "gen_ai.tool.args", "gen_ai.tool.input")
-_RESULT = ("gen_ai.tool.call.result", "tool_response", "gen_ai.output", "gen_ai.tool.output")
-_SERVER_SIDE = ("gen_ai.request.previous_response_id", "gen_ai.request.previous_response.id")
-_SERVER_SIDE += ("gen_ai.openai.request.previous_response_id", "openai.request.previous_response_id")
+_ARGUMENTS = (
+    "gen_ai.tool.call.arguments",
+    "tool_arguments",
+    "gen_ai.tool.args",
+    "gen_ai.tool.input",
+    "gen_ai.retrieval.query.text",
+    "gen_ai.prompt",
+)
+_RESULT = (
+    "gen_ai.tool.call.result",
+    "tool_response",
+    "gen_ai.output",
+    "gen_ai.tool.output",
+    "gen_ai.retrieval.documents",
+    "gen_ai.completion",
+)
+_SERVER_SIDE = (
+    *("gen_ai.request.previous_response_id", "gen_ai.request.previous_response.id"),
+    *("gen_ai.openai.request.previous_response_id", "openai.request.previous_response_id"),
+)
 
 
 def kind_of(name: str, attributes: Attributes) -> Kind | None:
@@ -58,9 +72,9 @@ def kind_of(name: str, attributes: Attributes) -> Kind | None:
         return "tool"
     if "gen_ai.input.messages" in attributes:
         return "model"
-    if "gen_ai.request.model" in attributes:
-        return "other" if "embed" in name.lower() else "agent" if "agent" in name.lower() else "model"
-    return "agent" if "gen_ai.agent.name" in attributes and "agent" in name.lower() else None
+    if "gen_ai.agent.name" in attributes and "agent" in name.lower():
+        return "agent"
+    return "model" if "gen_ai.request.model" in attributes and "embed" not in name.lower() else None
 
 
 def fill(step: Step) -> None:
@@ -79,7 +93,7 @@ def fill(step: Step) -> None:
 
 
 def _fill_tool(step: Step, attributes: Attributes) -> None:
-    step.handoff |= "handoff" in str(attributes.get("gen_ai.operation.name"))
+    step.handoff |= attributes.get("gen_ai.operation.name") in ("agent_handoff", "handoff")
     filling.tool(
         step,
         name=attributes.get("gen_ai.tool.name") or step.span.name.removeprefix("execute_tool "),
@@ -99,8 +113,7 @@ def _fill_model(step: Step, attributes: Attributes) -> None:
     def context(marked: Attributes) -> Context:
         fields = {**attributes, **marked}
         parts = messages.request(held(fields, _INPUT) or given)
-        if not any(part.role == "system" for part in parts):
-            parts = messages.system(_system_prompt(step, fields)) + parts
+        parts = _system_prompt(step, fields, parts) + parts
         return Context(parts=offered(fields) + parts, gaps=genai_events.unfinished(step, given, chosen))
 
     recorded = given or held(attributes, _INPUT)
@@ -115,7 +128,11 @@ def offered(attributes: Attributes) -> list[Part]:
     return parts + messages.settings({"previous_response_id": held(attributes, _SERVER_SIDE)})
 
 
-def _system_prompt(step: Step, attributes: Attributes) -> Any:
-    """Some libraries record it only on the agent's span."""
-    agent = next((above for above in step.ancestors() if above.kind in ("agent", "tool")), None)
-    return held(attributes, _SYSTEM) or (agent and held(agent.span.attributes, _SYSTEM))
+def _system_prompt(step: Step, attributes: Attributes, given: list[Part]) -> list[Part]:
+    """Some libraries repeat it among the messages, and some record it only on the agent's span."""
+    listed = [part.content for part in given if part.role == "system" and part.kind == "text"]
+    prompt = held(attributes, _SYSTEM)
+    if not prompt and not listed:
+        agent = next((above for above in step.ancestors() if above.kind in ("agent", "tool")), None)
+        prompt = agent and held(agent.span.attributes, _SYSTEM)
+    return [part for part in messages.system(prompt) if part.content not in listed]

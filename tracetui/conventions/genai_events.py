@@ -13,6 +13,7 @@ from tracetui.payloads import parsed
 Message = dict[str, Any]
 
 _ROLES = {f"gen_ai.{role}.message": role for role in ("system", "user", "assistant", "tool")}
+_MESSAGE_FIELDS = ("content", "tool_calls", "id", "tool_call_id", "name")
 _CHOICE = "gen_ai.choice"
 _DETAILS = ("gen_ai.client.inference.operation.details", "gen_ai.content.prompt", "gen_ai.content.completion")
 
@@ -35,9 +36,7 @@ def conversation(span: Span) -> tuple[list[Any], list[Any]]:
             given.append(_message(_fields(event), _ROLES[event.name]))
         elif event.name == _CHOICE:
             fields = _fields(event)
-            reply = fields.get(
-                "message", {key: fields[key] for key in ("content", "tool_calls") if key in fields}
-            )
+            reply = fields.get("message", fields)
             chosen.append(_message(reply if isinstance(reply, dict) else {"content": reply}, "assistant"))
     return given, chosen
 
@@ -59,9 +58,7 @@ def _fields(event: Event) -> Message:
 
 
 def _message(fields: Message, role: str) -> Message:
-    message = {
-        key: fields[key] for key in ("content", "tool_calls", "id", "tool_call_id", "name") if key in fields
-    }
+    message = {key: value for key, value in fields.items() if key in _MESSAGE_FIELDS}
     content = message.get("content")
     # Strands writes blocks as JSON text, and a list of them that was cut has no roles left to trust.
     if isinstance(content, str) and content.startswith('[{"') and isinstance(parsed(content), Cut):

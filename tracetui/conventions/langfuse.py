@@ -13,7 +13,7 @@ ADVICE = dict.fromkeys(
     "leave capture_input and capture_output on, and export the observations with their input and output",
 )
 
-_KINDS: dict[str, Kind] = {"generation": "model", "tool": "tool", "agent": "agent"}
+_KINDS: dict[str, Kind] = {"generation": "model", "tool": "tool", "retriever": "tool", "agent": "agent"}
 _INPUT, _OUTPUT = "langfuse.observation.input", "langfuse.observation.output"
 
 

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
+from tracetui.payloads import opened
+
 _INSTRUMENTATION = (
     *(
         "gen_ai.",
@@ -19,7 +21,18 @@ _INSTRUMENTATION = (
     *("span_data.", "transcript.", "pydantic_ai.", "langsmith.", "graph.", "agent.", "agno.", "event_loop."),
     *("tool.", "tool_", "input.", "output.", "step.", "state.", "pins.", "run.", "record.", "tracetui."),
     *("error.", "exception.", "otel.", "code.", "thread.", "telemetry.", "span.", "internal.", "sampler."),
-    *("session.", "operation.", "resource.", "metadata", "tag.", "server.", "net.", "network.", "client."),
+    *(
+        "retrieval.",
+        "session.",
+        "operation.",
+        "resource.",
+        "metadata",
+        "tag.",
+        "server.",
+        "net.",
+        "network.",
+        "client.",
+    ),
 )
 _NOT_VALUES = (
     "span_id",
@@ -34,8 +47,20 @@ _NOT_VALUES = (
 )
 
 
+# Where and for whom a span ran. On a tool's span they say nothing of its result.
+_CIRCUMSTANCES = (
+    *("user.", "enduser.", "app.", "service.", "deployment.", "host.", "process.", "k8s.", "cloud."),
+    *("http.", "url.", "db.", "rpc.", "mcp.", "jsonrpc.", "messaging.", "invocation_params"),
+)
+
+
 def own_attributes(attributes: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in attributes.items() if _is_own(key)}
+
+
+def about_result(attributes: Mapping[str, Any]) -> dict[str, Any]:
+    own = own_attributes(attributes)
+    return {key: opened(value) for key, value in own.items() if not key.startswith(_CIRCUMSTANCES)}
 
 
 @lru_cache(maxsize=4096)

@@ -13,7 +13,13 @@ ADVICE = dict.fromkeys(
     "call mlflow.<flavor>.autolog(), or span.set_inputs() and span.set_outputs() on your own spans",
 )
 
-_KINDS: dict[str, Kind] = {"LLM": "model", "CHAT_MODEL": "model", "TOOL": "tool", "AGENT": "agent"}
+_KINDS: dict[str, Kind] = {
+    "LLM": "model",
+    "CHAT_MODEL": "model",
+    "TOOL": "tool",
+    "RETRIEVER": "tool",
+    "AGENT": "agent",
+}
 _INPUTS, _OUTPUTS = "mlflow.spanInputs", "mlflow.spanOutputs"
 
 

@@ -17,7 +17,7 @@ _CONTENT = (
 )
 ADVICE = dict.fromkeys(("action", "observation", "context"), _CONTENT)
 
-_KINDS: dict[str, Kind] = {"LLM": "model", "TOOL": "tool", "AGENT": "agent"}
+_KINDS: dict[str, Kind] = {"LLM": "model", "TOOL": "tool", "RETRIEVER": "tool", "AGENT": "agent"}
 _INPUT, _OUTPUT = "llm.input_messages.", "llm.output_messages."
 
 
@@ -32,7 +32,10 @@ def fill(step: Step) -> None:
         _fill_model(step, attributes)
     elif step.kind == "tool":
         step.handoff |= step.span.name.startswith("handoff") and "tool.name" not in attributes
-        filling.tool(step, call_id=attributes.get("tool.id") or _call_id(attributes))
+        documents = list(indexed(attributes, "retrieval.documents.").values())
+        filling.tool(
+            step, call_id=attributes.get("tool.id") or _call_id(attributes), result=documents or UNSET
+        )
     name = attributes.get("tool.name" if step.kind == "tool" else "agent.name")
     filling.by_kind(step, "input.value", "output.value", name=name)
 
@@ -84,10 +87,10 @@ def _is_result(fields: Attributes) -> bool:
 def _with_omitted(parts: list[Part], raw_request: Any) -> list[Part]:
     """Flattening drops what it has no attribute for: files, and all but one of a message's results."""
     raw = messages.request(raw_request)
-    if sum(part.kind == "result" for part in raw) > sum(part.kind == "result" for part in parts):
-        if all(part.content is not UNSET and part.content != "" for part in raw):
-            prompt = [] if raw[0].role == "system" else [part for part in parts if part.role == "system"]
-            return prompt + [part for part in raw if part.kind != "schema"]
+    results_raw, results_kept = (sum(part.kind == "result" for part in side) for side in (raw, parts))
+    if results_raw > results_kept and all(part.content not in (UNSET, "") for part in raw):
+        prompt = [] if raw[0].role == "system" else [part for part in parts if part.role == "system"]
+        return prompt + [part for part in raw if part.kind != "schema"]
     return parts + [part for part in raw if part.kind == "opaque" and part not in parts]
 
 

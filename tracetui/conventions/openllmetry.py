@@ -60,7 +60,9 @@ def _message(fields: Attributes, role: str) -> dict[str, Any]:
         calls.append(
             {"name": fields["function_call.name"], "arguments": fields.get("function_call.arguments")}
         )
-    plain = {key: value for key, value in fields.items() if "." not in key and value != "null"}
+    plain = {key: value for key, value in fields.items() if "." not in key}
     if plain.get("role") in (None, "unknown"):
         plain["role"] = role if role == "assistant" or "tool_call_id" in plain else "unknown"
+    if calls and plain.get("content") == "null":
+        del plain["content"]
     return {**plain, "tool_calls": calls}

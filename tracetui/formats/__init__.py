@@ -2,7 +2,20 @@
 
 from typing import Any, Protocol
 
-from tracetui.formats import flat, jaeger, langfuse, logs, mlflow, openai_agents, otlp, recorded, steps, transcript
+from tracetui import messages
+from tracetui.formats import (
+    flat,
+    jaeger,
+    langfuse,
+    logs,
+    mlflow,
+    openai_agents,
+    otlp,
+    phoenix,
+    recorded,
+    steps,
+    transcript,
+)
 from tracetui.formats.fields import Foreign, Record, Unreadable, identified
 from tracetui.model import Span
 from tracetui.payloads import loads
@@ -20,6 +33,7 @@ CONTAINERS: tuple[Container, ...] = (
     recorded,
     otlp,
     mlflow,
+    phoenix,
     logs,
     flat,
     steps,
@@ -69,6 +83,8 @@ def _read(value: Any, position: int) -> list[Span]:
                 records += 1
             except Foreign as error:
                 foreign = error
+        elif messages.is_message(item):
+            foreign = Foreign("single chat messages, where a transcript is one JSON list of them")
         else:
             pending += [item[key] for key in _ENVELOPES if key in item]
     if not records:

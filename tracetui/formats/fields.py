@@ -108,6 +108,6 @@ def identified(span: Span) -> Span:
     """Give ids to a span that has none: the same ones each time that it is written."""
     span.trace_id = span.trace_id or NO_TRACE
     if not span.span_id:
-        content = ascii((span.name, span.start, span.end, span.parent_id, span.attributes))
+        content = ascii((span.name, span.start, span.end, span.parent_id, span.attributes, span.events))
         span.span_id = f"no-id-{crc32(content.encode()):08x}"
     return span

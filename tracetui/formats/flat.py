@@ -1,7 +1,5 @@
 """One JSON object a span: our own format, the OTel console exporter, and the lists that others dump."""
 
-from typing import Any
-
 from tracetui.formats import otlp
 from tracetui.formats.fields import TRACE_DIGITS, Record, first, identifier, instant, status_of, text
 from tracetui.model import Event, Span, SpanRef

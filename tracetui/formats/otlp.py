@@ -117,6 +117,7 @@ def value(wrapped: Record | None) -> Any:
     top: list[Any] = [wrapped]
     pending: list[tuple[Any, Any]] = [(top, 0)]
     for holder, key in pending:
+        plain: Any
         kind, plain = next(iter(holder[key].items())) if holder[key] else ("", None)
         if kind in ("intValue", "int_value"):
             plain = int(plain)

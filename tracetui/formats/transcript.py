@@ -16,11 +16,19 @@ KIND, TURN = "transcript.kind", "transcript.turn"
 _LISTS = ("messages", "traj", "trajectory", "conversation", "history", "contents", "input")
 
 
-class Earlier(Sequence[Part]):
-    """The first parts of a transcript, without copying them for each of its model calls."""
+class History:
+    """Every part of one transcript, in order."""
 
-    def __init__(self, parts: list[Part]) -> None:
-        self._parts, self._length = parts, len(parts)
+    def __init__(self) -> None:
+        self.parts: list[Part] = []
+
+
+class Earlier(Sequence[Part]):
+    """The history so far, without copying it for each of its model calls."""
+
+    def __init__(self, history: History) -> None:
+        self.history = history
+        self._parts, self._length = history.parts, len(history.parts)
 
     def __len__(self) -> int:
         return self._length
@@ -67,99 +75,108 @@ def spans(record: Record, position: int) -> list[Span]:
     run.open_with(messages.settings(record))
     items = _conversation(record) or []
     for index, item in enumerate(items):
-        run.add(index, messages.parts_of(item, written=_is_written(item)), _is_item(item))
-    for key in ("response", "output"):  # a logged request, with its reply beside it
-        if isinstance(record.get(key), dict | list) and (reply := messages.response(record[key])):
-            run.add(len(items), reply, continues=False)
-            break
+        fields = item if isinstance(item, dict) else {}
+        parts = messages.parts_of(item, written=fields.get("role") == "assistant")
+        run.add(index, parts, is_item="role" not in fields and fields.get("type") == "function_call")
+    reply = first(record, "response", "output")  # a logged request, with its reply beside it
+    if isinstance(reply, dict | list) and (parts := messages.response(reply)):
+        run.add(len(items), parts, is_item=False)
+    found = run.finished()
     if isinstance(model := record.get("model"), str):
-        for span in run.spans:
+        for span in found:
             span.attributes["gen_ai.request.model"] = model
-    return run.finished()
-
-
-def _is_written(item: Any) -> bool:
-    return isinstance(item, dict) and item.get("role") == "assistant"
-
-
-def _is_item(item: Any) -> bool:
-    """The Responses API lists the pieces of one reply as separate items."""
-    return (
-        isinstance(item, dict) and "role" not in item and item.get("type") in ("function_call", "reasoning")
-    )
+    return found
 
 
 class _Run:
     def __init__(self, trace_id: str) -> None:
         self.trace_id = trace_id
         self.spans: list[Span] = []
-        self.parts: list[Part] = []
+        self.history = History()
+        self.answered: set[Part] = set()
+        self.by_id: dict[str | None, Part] = {}
         self.waiting: list[Part] = []
-        self.open_reply: Span | None = None
+        """The unanswered calls of the latest reply that made any."""
+        # The Responses API lists one reply as several items: its reasoning, then each of its calls.
+        self.reasoning: list[Part] = []
+        self.calling: Span | None = None
 
     def open_with(self, parts: list[Part]) -> None:
-        if parts:
+        """A system prompt beside the list is a message like any other. Tool schemas are not."""
+        if any(part.kind == "text" for part in parts):
             self._span("system", "system", parts)
-
-    def add(self, index: int, parts: list[Part], continues: bool) -> None:
-        if self.open_reply and continues:
-            self._extend(self.open_reply, parts)
-            return
-        self.open_reply = None
-        results = [part for part in parts if part.kind == "result"]
-        rest = [part for part in parts if part.kind != "result"]
-        if not results and all(part.role == "assistant" for part in rest[:1]):
-            self._close_calls()
-            reply = self._span("model", str(index), rest)
-            self.open_reply = reply if continues else None
-            return
-        ids = (f"{index}.{n}" if n else str(index) for n in range(len(parts)))
-        for result in results:
-            self._span("tool", next(ids), [result], self._answered(result))
-        if all(part.role == "tool" for part in rest):
-            self._extend(self.spans[-1], rest)
         else:
-            kinds: dict[str, Kind] = {"system": "system", "assistant": "model"}
-            self._span(kinds.get(rest[0].role, "user"), next(ids), rest)
+            self.history.parts += parts
 
-    def finished(self) -> list[Span]:
-        self._close_calls()
-        return self.spans
+    def add(self, index: int, parts: list[Part], is_item: bool) -> None:
+        calling, self.calling = self.calling, None
+        if calling and is_item:
+            self.calling = self._extend(calling, parts)
+        elif parts and all(part.kind == "reasoning" for part in parts):
+            self.reasoning += parts
+        elif all(part.role == "assistant" for part in parts):
+            reply = self._span("model", str(index), self.reasoning + parts)
+            self.reasoning, self.calling = [], reply if is_item else None
+        else:
+            self._add_input(index, parts)
 
-    def _answered(self, result: Part) -> Part | None:
-        """Take the waiting call that a result answers: by id, else by name, else the oldest."""
-        fitting = [call for call in self.waiting if result.call_id and call.call_id == result.call_id]
-        if not fitting:
-            fitting = [call for call in self.waiting if not (call.call_id and result.call_id)]
+    def _add_input(self, index: int, parts: list[Part]) -> None:
+        ids = (f"{index}.{n}" if n else str(index) for n in range(len(parts)))
+        kinds: dict[str, Kind] = {"system": "system", "assistant": "model"}
+        latest: dict[str, Span] = {}
+        for part in parts:
+            if part.kind == "result":
+                latest = {"tool": self._span("tool", next(ids), [part], self._call_for(part))}
+            elif part.role in latest:
+                self._extend(latest[part.role], [part])
+            else:
+                latest[part.role] = self._span(kinds.get(part.role, "user"), next(ids), [part])
+
+    def _call_for(self, result: Part) -> Part | None:
+        """The call that a result answers: by id, else by name, else the oldest that is waiting."""
+        same_id = [call for call in self.waiting if result.call_id and call.call_id == result.call_id]
+        fitting = same_id or [call for call in self.waiting if not (call.call_id and result.call_id)]
         call = next((call for call in fitting if result.tool in (None, call.tool)), None)
         if call:
             self.waiting.remove(call)
+        elif result.call_id:
+            call = self.by_id.get(result.call_id)
+        if call:
+            self.answered.add(call)
         return call
 
-    def _close_calls(self) -> None:
-        """A call that the transcript never answers is still a step."""
-        waiting, self.waiting = self.waiting, []
-        for n, call in enumerate(waiting):
-            self._span("tool", f"{call.span_id}.call{n}", [], call)
+    def finished(self) -> list[Span]:
+        """The spans in order. A call that the transcript never answers is still a step."""
+        found = []
+        for span in self.spans:
+            found.append(span)
+            turn: Turn = span.attributes[TURN]
+            lone = (part for part in turn.parts if part.kind == "call" and part not in self.answered)
+            found += [self._made("tool", f"{span.span_id}.call{n}", call) for n, call in enumerate(lone)]
+        for order, span in enumerate(found):
+            span.order = order
+        return found
+
+    def _made(self, kind: Kind, span_id: str, call: Part | None) -> Span:
+        name = (call and call.tool) or ("assistant" if kind == "model" else kind)
+        attributes = {KIND: kind, TURN: Turn([], Earlier(self.history), call)}
+        return Span(trace_id=self.trace_id, span_id=span_id, name=name, attributes=attributes)
 
     def _span(self, kind: Kind, span_id: str, parts: list[Part], call: Part | None = None) -> Span:
-        tool = next((part.tool for part in (call, *parts) if part and part.tool), "tool")
-        span = Span(
-            trace_id=self.trace_id,
-            span_id=span_id,
-            name={"tool": tool, "model": "assistant"}.get(kind, kind),
-            order=len(self.spans),
-            attributes={KIND: kind, TURN: Turn([], Earlier(self.parts), call)},
-        )
+        span = self._made(kind, span_id, call)
+        if kind == "tool" and not call:
+            span.name = parts[0].tool or span.name
         self.spans.append(span)
-        self._extend(span, parts)
-        return span
+        return self._extend(span, parts)
 
-    def _extend(self, span: Span, parts: list[Part]) -> None:
-        """Parts that the message reader remembers are shared between runs, so each is copied."""
+    def _extend(self, span: Span, parts: list[Part]) -> Span:
         for shared in parts:
-            part = replace(shared, span_id=span.span_id)
+            part = replace(shared, span_id=span.span_id)  # the message reader shares parts between runs
             span.attributes[TURN].parts.append(part)
-            self.parts.append(part)
+            self.history.parts.append(part)
             if part.kind == "call":
+                if self.waiting and self.waiting[0].span_id != span.span_id:
+                    self.waiting = []
                 self.waiting.append(part)
+                self.by_id[part.call_id] = part
+        return span

@@ -1,5 +1,6 @@
 """One content block or Responses API item, to parts."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from msgspec import UNSET
@@ -33,7 +34,7 @@ _RESPONSES = ("response", "result", "output", "content", "error")
 _KEYED = ("function_call", "functionCall", "toolUse", "function_response", "functionResponse", "toolResult")
 
 
-def held(record: Block, keys: tuple[str, ...]) -> Any:
+def held(record: Mapping[str, Any], keys: tuple[str, ...]) -> Any:
     """The first of these keys' values that is not null; else null if one is recorded so; else UNSET."""
     found = UNSET
     for key in keys:
@@ -42,7 +43,7 @@ def held(record: Block, keys: tuple[str, ...]) -> Any:
     return found
 
 
-def word(record: Block, keys: tuple[str, ...]) -> str | None:
+def word(record: Mapping[str, Any], keys: tuple[str, ...]) -> str | None:
     value = held(record, keys)
     return str(value) if value and isinstance(value, str | int) else None
 
@@ -103,7 +104,9 @@ def parts(block: Block, role: Role) -> list[Part]:
     kind, fields = _typed(block)
     if kind in _TEXT:
         text = held(fields, ("text", "content", "refusal"))
-        return [] if text in ("", None) else [said(text, "system" if kind == "system_prompt" else role)]
+        if text == "" or (text is None and role == "assistant"):
+            return []
+        return [said(UNSET if text is None else text, "system" if kind == "system_prompt" else role)]
     if kind in _CALLS:
         return [call(fields)]
     if kind in _RESULTS:
@@ -113,7 +116,7 @@ def parts(block: Block, role: Role) -> list[Part]:
         return _reasoning(fields)
     if kind in _EMPTY:
         return []
-    return [opaque(_unreadable(kind, block), role)]
+    return [opaque(_unreadable(kind, block), "assistant" if kind.endswith("_call") else role)]
 
 
 def _typed(block: Block) -> tuple[str, Block]:

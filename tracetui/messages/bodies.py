@@ -20,8 +20,10 @@ _SERVER_SIDE = (
     "cached_content",
     "cachedContent",
 )
-_PROVIDER_TOOLS = ("web_search", "web_fetch", "file_search", "code_interpreter", "code_execution", "mcp")
-_PROVIDER_TOOLS += ("google_search", "googleSearch", "url_context", "urlContext", "provider", "retrieval")
+_PROVIDER_TOOLS = (
+    *("web_search", "web_fetch", "file_search", "code_interpreter", "code_execution", "codeExecution", "mcp"),
+    *("google_search", "googleSearch", "url_context", "urlContext", "provider", "retrieval"),
+)
 _REPLIES = ("choices", "candidates", "generations", "output", "outputs", "message", "messages", "completion")
 _MAX_WRAPPERS = 6
 
@@ -55,12 +57,17 @@ def request(raw: Any) -> list[Part]:
     """Everything that a model was given: a prompt, a list of messages, or a request with its settings."""
     value, cut = _body(raw)
     parts: list[Part] = []
+    indirect = False
     for _ in range(_MAX_WRAPPERS):
         if not isinstance(value, dict) or is_message(value):
             break
         parts += settings(value)
-        value = next((parsed(value[key]) for key in _HISTORY if value.get(key)), UNSET)
-    if value is UNSET or value is None:
+        key = next((key for key in _HISTORY if value.get(key)), None)
+        indirect |= key in ("args", "kwargs")
+        value = parsed(value[key]) if key else UNSET
+    if indirect and not any(map(is_message, _listed(value))):
+        parts.append(opaque("a function's arguments, and not the messages that it made of them"))
+    elif value is UNSET or value is None:
         parts.append(said(UNSET, "user"))
     elif isinstance(value, str) and not isinstance(value, Cut):
         parts += [part for message in _dialogue(value) for part in parts_of(message)]
@@ -74,7 +81,8 @@ def settings(body: Block) -> list[Part]:
     config = body.get("config")
     fields = body | config if isinstance(config, dict) else body
     parts = system(held(fields, _SYSTEM)) + schemas(held(fields, ("tools", "functions", "toolConfig")))
-    parts += [opaque(f"history that the provider keeps ({key})") for key in _SERVER_SIDE if fields.get(key)]
+    kept = [key for key in _SERVER_SIDE if fields.get(key) and not isinstance(fields[key], list)]
+    parts += [opaque(f"history that the provider keeps ({key})", "system") for key in kept]
     if isinstance(prompt := fields.get("prompt"), dict) and "id" in prompt:
         parts.append(opaque("a prompt that the provider keeps", "system"))
     if fields.get("web_search_options") is not None:
@@ -100,7 +108,7 @@ def schemas(raw: Any) -> list[Part]:
     parts = []
     for tool in _listed(opened(raw)):
         fields = tool if isinstance(tool, dict) else {}
-        kind = str(fields.get("type") or next((key for key in fields if fields[key] is not None), ""))
+        kind = word(fields, ("type",)) or next((key for key in fields if fields[key] is not None), "")
         if kind.startswith(_PROVIDER_TOOLS):
             parts.append(opaque(f"a tool that the provider runs ({kind[:40]})", "system"))
         else:

@@ -37,6 +37,13 @@ def unwrapped(raw: Any) -> Result:
     result = Result(opened(raw))
     while isinstance(result.value, dict | list) and (inner := _inside(result.value, result)) is not UNSET:
         result.value = inner
+    if (
+        isinstance(result.value, str)
+        and result.value.startswith("data:")
+        and ";base64," in result.value[:100]
+    ):
+        result.value = f"({_MEDIA['blob']})"
+        result.media.append(_MEDIA["blob"])
     return result
 
 
@@ -102,4 +109,4 @@ def _from_blocks(blocks: list[Any], result: Result) -> Any:
 def _media_in(block: dict[str, Any]) -> str | None:
     kind, body = next(iter(block.items())) if len(block) == 1 else (block.get("type"), block)
     is_block = isinstance(kind, str) and isinstance(body, dict) and not _MEDIA_FIELDS.isdisjoint(body)
-    return _MEDIA.get(kind) if is_block else None
+    return _MEDIA.get(str(kind)) if is_block else None

@@ -17,6 +17,7 @@ ROLES: dict[str, Role] = {
 }
 _CONTENT = ("parts", "content", "contents", "blocks", "text")
 _CALL_LISTS = ("tool_calls", "toolCalls", "invalid_tool_calls")
+_ATTACHMENTS = ("audio", "images", "files", "attachments", "experimental_attachments")
 _MAX_WRAPPERS = 4
 
 
@@ -32,7 +33,7 @@ def is_message(value: Any) -> bool:
 
 def parts_of(value: Any, default: Role = "user", *, written: bool = False) -> list[Part]:
     """The parts of a message. `written` says that it is a model's output, whose prose is only prose."""
-    if isinstance(value, list) and len(value) == 2 and str(value[0]) in ROLES:
+    if isinstance(value, list) and len(value) == 2 and isinstance(value[0], str) and value[0] in ROLES:
         value = {"role": value[0], "content": value[1]}
     if isinstance(value, str):
         value = {"role": default, "content": value}
@@ -42,16 +43,18 @@ def parts_of(value: Any, default: Role = "user", *, written: bool = False) -> li
     role = _role(message)
     if role is None:
         if "role" not in message and _is_block(message):
-            return blocks.parts(message, "assistant" if "type" in message else default)
+            return blocks.parts(message, default)
         if message.get("role"):
-            return [opaque(f"a message with an unknown role ({str(message['role'])[:40]})", default)]
+            return [
+                opaque(f"a message with an unknown role ({(word(message, ('role',)) or '?')[:40]})", default)
+            ]
         role = "tool" if "tool_call_id" in message else default
     content = held(message, _CONTENT)
     if role == "tool":
         return _results(message, content)
-    found = _content(content, role, written) + _beside_content(message)
-    if not found and role != "assistant" and content in (UNSET, []):
-        return [said(UNSET, role)]
+    found = _content(content, role, written) + _beside_content(message, role)
+    if not found and role != "assistant":
+        return [said(UNSET if content in (UNSET, None, []) else "", role)]
     return _without_repeats(found)
 
 
@@ -60,8 +63,11 @@ def _bare(message: Block) -> Block:
     for _ in range(_MAX_WRAPPERS):
         if "role" in message and not isinstance(message.get("content"), dict):
             break
-        if isinstance(kwargs := message.get("kwargs"), dict) and isinstance(path := message.get("id"), list):
-            message = {"type": str(path[-1:]).strip("[']"), **kwargs}
+        if isinstance(kwargs := message.get("kwargs"), dict):
+            class_path = message.get("id")
+            message = (
+                {"type": class_path[-1], **kwargs} if isinstance(class_path, list) and class_path else kwargs
+            )
         elif isinstance(data := message.get("data"), dict) and _role(message):
             message = {**data, "type": message["type"]} if "type" in message else data
         elif isinstance(inner := message.get("message"), dict):
@@ -140,7 +146,7 @@ def _results(message: Block, content: Any) -> list[Part]:
     return blocks.result({**message, "id": None} if "type" in message else message, content)
 
 
-def _beside_content(message: Block) -> list[Part]:
+def _beside_content(message: Block, role: Role) -> list[Part]:
     """What OpenAI's format keeps outside the content: calls, reasoning, a refusal, sound."""
     extra = message.get("additional_kwargs")
     if isinstance(extra, dict):
@@ -150,11 +156,11 @@ def _beside_content(message: Block) -> list[Part]:
         found.append(Part(kind="reasoning", role="assistant", content=reasoning))
     if refusal := word(message, ("refusal",)):
         found.append(said(refusal, "assistant"))
-    found += [opaque("an image or recording") for key in ("audio", "images") if message.get(key)]
+    found += [opaque("an attachment", role) for key in _ATTACHMENTS if message.get(key)]
     for key in (*_CALL_LISTS, "function_call"):
         if listed := parsed(message.get(key)):
             found += [
-                blocks.call(call) if isinstance(call, dict) else opaque("a call that cannot be read")
+                blocks.call(call) if isinstance(call, dict) else opaque("a call that cannot be read", role)
                 for call in (listed if isinstance(listed, list) else [listed])
             ]
     return found

@@ -18,12 +18,12 @@ TOO_DEEP = Cut(f"(nested more than {MAX_DEPTH} levels deep)")
 _decode = msgspec.json.Decoder().decode
 _OPENERS = frozenset('{["` \n\r\tO')
 _WRAPPING = r"(?s)Observation:\s*(.*)|```(?:json)?\s(.*)```"
-_MARKER = (
-    r"\bREDACTED\b|__REDACTED__|(?i:[\[<]\s*(?:\w+[ _-])?(?:redacted|scrubbed)[^\]>\n]{0,80}[\]>])"
-    r"|[\[<](?:Filtered|FILTERED|MASKED|masked|elided|not specified|truncated due to [^>\n]{0,60})[\]>]"
-    r"|\A(?:\*{3,}|[Rr]edacted)\Z"
+_BRACKETED_MARKER = (
+    r"[\[<](?:(?i:(?:\w{1,30}[ _-])?(?:redacted|scrubbed)[^\]>\n]{0,80})|Filtered|FILTERED|MASKED|masked"
+    r"|elided|not specified|not serializable|truncated due to [^>\n]{0,60}"
+    r"|PERSON|EMAIL_ADDRESS|PHONE_NUMBER|CREDIT_CARD|IBAN_CODE|IP_ADDRESS|US_SSN)[\]>]"  # Presidio's
 )
-_MARKER_HINTS = ("redacted", "scrubbed", "filtered", "masked", "elided", "not specified", "due to", "***")
+_WHOLE_MARKERS = frozenset(("redacted", "Redacted", *("*" * n for n in range(3, 17))))
 
 
 def loads(data: bytes | str) -> Any:
@@ -54,7 +54,8 @@ def parsed(value: Any) -> Any:
             value = _decode(text)
         except (ValueError, RecursionError):
             found = None if text[0] == '"' else parse(text)
-            if found is None:
+            # A stray bracket, as in "[draft", is not the start of a value that was cut.
+            if found is None or not (found.whole or any(mark in text for mark in "\"',")):
                 break
             return found.value if found.whole else Cut(value)
     return value
@@ -119,22 +120,22 @@ def field_name(path: Path) -> str:
 
 def redacted(text: str) -> bool:
     """Whether text is, or contains, a marker that a recorder left in place of content."""
-    lower = text.lower()
-    for hint in _MARKER_HINTS:
-        if hint in lower:
-            return re.search(_MARKER, text) is not None
-    return False
+    if "REDACTED" in text or "@@@langfuseMedia:" in text or (len(text) < 17 and text in _WHOLE_MARKERS):
+        return True
+    return ("[" in text or "<" in text) and re.search(_BRACKETED_MARKER, text) is not None
 
 
 def error_in(result: Any) -> str | None:
     """The error's text if an opened result is one: flagged so, starting with `Error`, or with an `error`."""
+    if isinstance(result, dict) and len(result) == 1:
+        result = result.get("result", result)  # how ADK and MCP wrap what is not an object
     if isinstance(result, str):
         text = result.lstrip()
         return text if text.startswith("Error") and not text.startswith("Errors") else None
     if not isinstance(result, dict):
         return None
-    if result.get("error"):
-        error = result["error"]
+    error = result.get("error")
+    if error and not (isinstance(error, str) and error.lower() in ("none", "null", "false")):
         return prose(result if error is True else error)
     if result.get("isError") is True or result.get("is_error") is True:
         return prose(result.get("content", result))

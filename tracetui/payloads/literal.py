@@ -122,7 +122,7 @@ def _scalar(token: re.Match[str], last: bool) -> Any:
     if word in _WORDS:
         return _WORDS[word]
     if word.lstrip("-").isdigit():
-        return int(word)
+        return msgspec.json.decode(word)  # refuses 050, so that "[2,050]" stays text
     return word if word.startswith("datetime.") else float(word)
 
 
