@@ -11,7 +11,7 @@ from msgspec import UNSET, Raw
 from tracetui.model import SpanRef
 from tracetui.recorder.state import STATELESS, Watch
 from tracetui.recorder.values import Redact, canonical, plain, shows_all
-from tracetui.recorder.writing import OpenSpan, Output
+from tracetui.recorder.writing import UNRECORDABLE, OpenSpan, Output
 
 _PIN_KEYS = ("gen_ai.request.model", "pins.sampling", "pins.prompt", "pins.tools")
 
@@ -85,7 +85,7 @@ def _pins(output: Output, *values: Any) -> dict[str, Raw]:
             if value is not UNSET:
                 pins[key] = Raw(canonical(plain(value)))
         except Exception as error:
-            output.warn("a value could not be recorded", error)
+            output.warn(UNRECORDABLE, error)
     return pins
 
 
@@ -175,7 +175,7 @@ class RecordedRun(OpenSpan):
             delta = self._watch.delta() if self._watch else None
             return {"state.delta": delta if delta == STATELESS else Raw(canonical(delta))} if delta else {}
         except Exception as error:
-            self._output.warn("a value could not be recorded", error)
+            self._output.warn(UNRECORDABLE, error)
             return {}
 
     def _begin_step(self, asker: "ModelCall | None") -> tuple[int, dict[str, Any]]:
@@ -252,7 +252,7 @@ class ToolCall(OpenSpan):
         try:
             cut = shown is not UNSET and not shows_all(shown, value)
         except Exception as error:
-            self._output.warn("a value could not be recorded", error)
+            self._output.warn(UNRECORDABLE, error)
             self._attributes.pop("tool.truncated", None)
         else:
             self._attributes["tool.truncated"] = cut

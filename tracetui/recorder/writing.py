@@ -12,6 +12,8 @@ from tracetui.model import SpanRef
 from tracetui.recorder.lines import LineFile
 from tracetui.recorder.values import Redact, canonical, clipped_copy, digest, plain, redacted_copy
 
+UNRECORDABLE = "a value could not be recorded"
+
 _encode = msgspec.json.Encoder().encode
 
 
@@ -92,7 +94,7 @@ class OpenSpan:
         try:
             message = self._fitted(canonical(f"{message}: {error}".removesuffix(": ")))[0]
         except Exception as failure:
-            self._output.warn("a value could not be recorded", failure)
+            self._output.warn(UNRECORDABLE, failure)
         return {"code": "ERROR", "message": message}
 
     def _put(self, key: str, value: Any, hash_key: str = "") -> str:
@@ -103,7 +105,7 @@ class OpenSpan:
                 self._attributes[hash_key] = digest(data)
             self._attributes[key], loss = self._fitted(data)
         except Exception as error:
-            self._output.warn("a value could not be recorded", error)
+            self._output.warn(UNRECORDABLE, error)
             loss = "lost"
         if loss:
             self._note(loss, key)
