@@ -1,5 +1,6 @@
 """However a file is read, the answers are those of decoding all of it and building every run."""
 
+import json
 import random
 
 import pytest
@@ -8,6 +9,8 @@ from tests.store import traffic
 from tests.store.traffic import append, outline, plainly, write
 from tracetui.store import Store, ending
 
+TOOL = {"gen_ai.operation.name": "execute_tool"}
+ERROR_IN_AN_EVENT = {"gen_ai.choice": {"message": json.dumps([{"text": '{"error": "no such account"}'}])}}
 SEEDS = range(25)
 SPELLINGS = (str, str, str, str.upper, traffic.as_base64)
 
@@ -20,7 +23,8 @@ def awkward_run(rng, number):
         [traffic.model(trace, "inner", start, "the same call, one layer down", parent="m0")],
         [traffic.span(trace, "http", "POST", start, start + 1, parent="m0")],
         [traffic.span(trace, "second", "another root", start, start + 1, parent=None)],
-        [traffic.span(trace, "raise", "parse", start, start + 1, events=["exception"])],
+        [traffic.span(trace, "raise", "parse", start, start + 1, events={"exception": {}})],
+        [traffic.span(trace, "told", "pay", start, start + 1, attributes=TOOL, events=ERROR_IN_AN_EVENT)],
         [traffic.span(trace, "typed", "parse", start, start + 1, attributes={"error.type": "Timeout"})],
         [traffic.span(trace, "named", "turn", start, start + 1, attributes={"session.id": "session-1"})],
         [traffic.span(trace, "hangs", "wait", start, None)],

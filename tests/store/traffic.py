@@ -90,7 +90,9 @@ def otlp_span(one, spell=str):
         "startTimeUnixNano": str(EPOCH + one["start"] * MS),
         "attributes": _pairs(one["attributes"]),
         "status": {"code": 2, "message": one["error"]} if "error" in one else {},
-        "events": [{"name": name} for name in one.get("events", ())],
+        "events": [
+            {"name": name, "attributes": _pairs(held)} for name, held in one.get("events", {}).items()
+        ],
         "links": [{"traceId": spell(other), "spanId": _hex("root")} for other in one.get("links", ())],
     }
     return record | ({"endTimeUnixNano": str(EPOCH + one["end"] * MS)} if one["end"] is not None else {})
@@ -118,7 +120,7 @@ def flat(one, indent=None):
         "end_time": iso(one["end"]),
         "status": {"code": "ERROR", "message": one["error"]} if "error" in one else {"code": "UNSET"},
         "attributes": one["attributes"],
-        "events": [{"name": name} for name in one.get("events", ())],
+        "events": [{"name": name, "attributes": held} for name, held in one.get("events", {}).items()],
         "links": [{"trace_id": other, "span_id": _hex("root")} for other in one.get("links", ())],
     }
     return json.dumps(record | ({"kind": "SpanKind.INTERNAL"} if indent else {}), indent=indent) + "\n"

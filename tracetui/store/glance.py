@@ -116,9 +116,10 @@ def _means_trouble(data: bytes) -> bool:
 def _fails_unseen(glance: Glance) -> bool:
     """Whether a green span failed. Prompts often speak of errors, so most spans are let off by their keys."""
     try:
-        if b"exception" not in bytes(glance.events):
-            if not _means_trouble(bytes(glance.attributes)):
-                return False
+        events = bytes(glance.events)
+        if not _means_trouble(bytes(glance.attributes) + events):
+            return False
+        if b'"exception"' not in events:
             shape, kind = markers_of(glance)
             if kind != "tool" and not shape.may_fail:
                 return False
