@@ -193,6 +193,11 @@ class Step(Struct, kw_only=True, eq=False, dict=True):
     def ref(self) -> SpanRef:
         return SpanRef(self.span.trace_id, self.span.span_id)
 
+    @property
+    def caller(self) -> "Step | None":
+        """The nearest tool that this step runs inside."""
+        return next((step for step in self.ancestors() if step.kind == "tool"), None)
+
     def ancestors(self) -> Iterator["Step"]:
         step = self.parent
         while step:

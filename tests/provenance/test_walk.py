@@ -1,7 +1,7 @@
 import pytest
 
 import tracetui
-from tests.talk import calls, conversation, fails, finds, says, walked
+from tests.talk import calls, conversation, fails, finds, run_of, says, span, walked
 from tracetui import bundled, provenance
 from tracetui.model import NotFound
 
@@ -175,7 +175,7 @@ def test_a_chain_as_long_as_the_run_needs_no_recursion():
 
 
 @pytest.mark.parametrize(
-    ("trace", "span", "value", "verdict", "near"),
+    ("trace", "asker", "value", "verdict", "near"),
     [
         ("0", None, "255", "traced", None),
         ("26", None, "credit_card_7334", "fabricated", "7334"),
@@ -183,9 +183,24 @@ def test_a_chain_as_long_as_the_run_needs_no_recursion():
         ("150", "24", "certificate_7504069", "traced", None),
     ],
 )
-def test_worked_cases_from_real_runs(corpus, trace, span, value, verdict, near):
+def test_worked_cases_from_real_runs(corpus, trace, asker, value, verdict, near):
     with tracetui.load(corpus / "public/tau-bench/gpt-4o-airline.json") as traces:
         # These name the message that asks; its result is the next one.
-        walk = tracetui.walk(traces, trace, span and str(int(span) + 1))
+        walk = tracetui.walk(traces, trace, asker and str(int(asker) + 1))
     assert (walk.symptom.value, walk.verdict) == (value, verdict)
     assert near is None or [near] in [candidate.operands for candidate in walk.candidates]
+
+
+def test_a_sub_agent_that_hangs_beside_its_tool_is_entered():
+    task = "find the parcel for the depot"
+    run = run_of(
+        span("root", end=100, run__input="Ship it."),
+        span(
+            "ask", "root", 1, 50, tool__input={"task": task}, tool__output="It is PX-48291", tool__call_id="a"
+        ),
+        span("agent", "root", 2, 49, run__input=task),
+        span("m1", "agent", 3, gen_ai__input__tool_results=[]),
+        span("find", "agent", 5, tool__input={}, tool__output={"id": "PX-48291"}, tool__call_id="b"),
+        span("m2", "agent", 7, gen_ai__input__tool_results=["b"]),
+    )
+    assert provenance.walk(run, "ask", "PX-48291").origin.span_id == "find"

@@ -23,7 +23,7 @@ def at_argument(question: Question) -> Finding:
 
 def _back_to_writer(finding: Finding, value: Value, said: str) -> Finding:
     run, tool = finding.run, finding.step
-    asker, outer = tool.asker, next((s for s in tool.ancestors() if s.kind == "tool"), None)
+    asker, outer = tool.asker, tool.caller
     if tool.read_context or not (asker or outer):
         finding.why = f"{said}; no model call is on record for it"
         finding.leads = [Question(run, tool, "written", value)]

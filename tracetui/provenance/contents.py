@@ -52,7 +52,7 @@ class Hit(NamedTuple):
         """The value as it is spelled here. Prose names nothing, so there the hint stands for the name."""
         if self.in_prose:
             return in_prose(self.scalar, self.start, self.end, hint)
-        return parse(self.scalar, "" if self.is_key else self.field or hint)
+        return parse(self.scalar, self.field or hint)
 
 
 def in_prose(text: str, start: int, end: int, hint: str = "") -> Value:

@@ -59,9 +59,11 @@ def names_field(error: str, value: Value) -> bool:
 
 
 def shared_words(error: str, value: Value) -> int:
-    """`gift card balance is not enough` speaks of `gift_card_5094406`."""
-    own = f"{value.field} {value.text if value.is_id else ''}"
-    return len(names.stems(error[:_LONGEST]) & names.stems(own))
+    """`gift card balance is not enough` speaks of `gift_card_5094406`, and a little of any `card_id`."""
+    said = names.stems(error[:_LONGEST])
+    return len(said & names.stems(value.field)) + 2 * len(
+        said & names.stems(value.text if value.is_id else "")
+    )
 
 
 def rejected_names(error: str, own: list[str]) -> list[Value]:

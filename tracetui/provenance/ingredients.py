@@ -34,7 +34,7 @@ def ingredients(reading: Reading, view: View, value: Value) -> list[Ingredient]:
         found = list(_for_a_number(given, value))
     else:
         found = list(_encoded(given, value)) or _held(reading, view, _pieces(reading, view, value))
-        found = found or list(_reworded(given, value))
+        found = found or list(_cut_from(given, value)) or list(_reworded(given, value))
     return found[:_MOST]
 
 
@@ -82,6 +82,15 @@ def _encoded(items: list[Item], value: Value) -> Iterator[Ingredient]:
                 if changed and re.search(rf"(?<!\w){re.escape(wanted)}(?!\w)", bare):
                     start = max(scalar.lower().find(wanted[:2]), 0) if len(scalar) > 80 else 0
                     yield item, Hit(path, scalar, start, min(start + 80, len(scalar)), "")
+
+
+def _cut_from(items: list[Item], value: Value) -> Iterator[Ingredient]:
+    """`0.9.0` can be read off `chart-0.9.0`. Part of an address is another address."""
+    wanted = value.text.lower()
+    for item in items if 2 < len(wanted) < 80 and "@" not in wanted else ():
+        for hit in item.contents.literals if wanted in item.contents.text else ():
+            if re.search(rf"(?<![^-_@]){re.escape(wanted)}(?![^-_@])", hit.text.lower()):
+                yield item, hit
 
 
 def _reworded(items: list[Item], value: Value) -> Iterator[Ingredient]:

@@ -7,6 +7,7 @@ from tracetui.model import Gap, Run, Step
 from tracetui.provenance import errors
 from tracetui.provenance.at_tool import MOST_ARGUMENTS, argument_values, producer
 from tracetui.provenance.carrying import Holding, holdings
+from tracetui.provenance.contents import Hit
 from tracetui.provenance.copies import holders
 from tracetui.provenance.follow import follow
 from tracetui.provenance.subagents import Work
@@ -167,8 +168,8 @@ def _other_values(inquiry: Inquiry, run: Run, step: Step, error: str) -> tuple[l
     if not said and step.error is None:
         payloads = [part.content for part in step.output] + [step.result]
         hits = [hit for payload in payloads for hit in reading(run).contents(payload).literals]
-        said = [hit.value() for hit in hits if hit.in_prose or hit.path or " " not in hit.text]
-        said = list({value.text: value for value in said if not value.trivial}.values())[:_MOST_LITERALS]
+        facts = (v for v in map(Hit.value, hits) if v.is_id or v.dates or (v.number and not v.trivial))
+        said = list({value.text: value for value in facts}.values())[:_MOST_LITERALS]
     if step.kind == "model":
         return [follow(inquiry, Question(run, step, "written", v)) for v in said], "values that it wrote"
     starts = [with_value(inquiry, run, step, value) for value in said]
@@ -208,7 +209,7 @@ def _interest(finding: Finding, error: str) -> tuple[int, int, bool, bool]:
         and best.span_id == finding.step.asker.span.span_id
     ):
         rank = 3
-    elif best and not made_up:
+    elif best and not made_up and not (best.status == "error" and best.tool == finding.step.name):
         rank = {"tool": 4, "user": 5}.get(best.kind, 6)
     else:
         rank = 7

@@ -25,7 +25,7 @@ class Caller(NamedTuple):
 def work_of(run: Run, tool: Step, others: Neighbours | None) -> tuple[list[Work], list[str]]:
     """What ran for this tool, and the ids of linked traces that are not loaded."""
     inside = run.below(tool)
-    work = [Work(run, _calls(inside, tool))]
+    work = [Work(run, _calls(inside, tool) or _calls_beside(run, tool))]
     named = {link.trace_id for step in (tool, *inside) for link in step.span.links} - {run.trace_id}
     linked = {trace_id: others.get(trace_id) if others else None for trace_id in sorted(named)}
     if others:
@@ -42,7 +42,7 @@ def work_of(run: Run, tool: Step, others: Neighbours | None) -> tuple[list[Work]
 
 def caller_of(run: Run, model: Step, others: Neighbours | None) -> tuple[Caller | None, list[str]]:
     """The tool that this model call works for, and the ids of linked traces that are not loaded."""
-    if tool := next((step for step in model.ancestors() if step.kind == "tool"), None):
+    if tool := model.caller:
         return Caller(run, tool), []
     absent = []
     for step in (model, *model.ancestors()):
@@ -57,7 +57,7 @@ def caller_of(run: Run, model: Step, others: Neighbours | None) -> tuple[Caller 
     for other in others.linking_to(run.trace_id):
         for step in other.steps:
             if any(link.trace_id == run.trace_id for link in step.span.links) and other is not run:
-                tool = next((s for s in (step, *step.ancestors()) if s.kind == "tool"), None)
+                tool = step if step.kind == "tool" else step.caller
                 if tool and not _began_before(run, other):
                     return Caller(other, tool), []
     return (None if absent else _encloser(run, others)), absent
@@ -71,8 +71,24 @@ def tasks_in(run: Run, tool: Step) -> list[str]:
 
 def _calls(steps: list[Step], caller: Step | None) -> list[Step]:
     calls = [step for step in steps if step.kind in ("model", "tool")]
-    own = [s for s in calls if next((a for a in s.ancestors() if a.kind == "tool"), None) is caller]
+    own = [s for s in calls if s.caller is caller]
     return sorted(own, key=lambda step: step.position)
+
+
+def _calls_beside(run: Run, tool: Step) -> list[Step]:
+    """Some instrumentation hangs a sub-agent beside its tool. It ran during the tool, on the tool's task."""
+    tasks = tasks_in(run, tool)
+    for agent in run.derived(_agents) if tasks else ():
+        if _encloses(tool, agent.span.start, agent.span.end) and not holds(agent, tool):
+            calls = _calls(run.below(agent), agent.caller)
+            task = (user_words(agent) or (user_words(calls[0]) if calls else "")).strip()
+            if len(task) >= _LEAST_TASK and any(task in text for text in tasks):
+                return calls
+    return []
+
+
+def _agents(run: Run) -> list[Step]:
+    return [step for step in run.steps if step.kind == "agent"]
 
 
 def _began_before(run: Run, other: Run) -> bool:
@@ -85,7 +101,7 @@ def _linked_tool(run: Run, linker: Step) -> Step | None:
         target = run.by_id.get(link.span_id) if link.trace_id == run.trace_id else None
         if not target:
             continue
-        if tool := next((s for s in (target, *target.ancestors()) if s.kind == "tool"), None):
+        if tool := target if target.kind == "tool" else target.caller:
             return tool
         tools = [s for s in run.timeline if s.kind == "tool" and (holds(target, s) or s.asker is target)]
         tools = [s for s in tools if len(tools) == 1 or _encloses(s, linker.span.start, linker.span.start)]

@@ -128,9 +128,9 @@ class Reading:
 
     def _with_inferred(self, step: Step, items: list[Item]) -> list[Item]:
         """Adds what the run shows to have come before, where the record of the context may have lost it."""
-        caller = next((s for s in step.ancestors() if s.kind == "tool"), None)
+        caller = step.caller
         earlier = [s for s in self.run.timeline if s.position < step.position and not holds(s, step)]
-        earlier = [s for s in earlier if next((a for a in s.ancestors() if a.kind == "tool"), None) is caller]
+        earlier = [s for s in earlier if s.caller is caller]
         recorded = {item.step: item for item in items if item.part.kind == "result" and item.step}
         words = [item for item in items if item.part.role in ("system", "user")]
         inferred = self._opening_words(step, earlier, words) + words

@@ -38,6 +38,9 @@ def _walk(run: Run, span_id: str | None, value: str | None, others: Neighbours |
     default = step or run.symptom or (run.timeline or run.steps)[-1]
     if value is None or not value.strip():
         start = starting.without_value(inquiry, run, default)
+        last_tool = next((s for s in reversed(run.timeline) if s.kind == "tool"), None)
+        if not (start.finding or step or run.symptom) and last_tool:
+            start = starting.without_value(inquiry, run, last_tool)
     elif found := starting.with_value(inquiry, run, step, parse(value)):
         start = found
     else:
@@ -50,7 +53,7 @@ def _walk(run: Run, span_id: str | None, value: str | None, others: Neighbours |
     if start.step.recovered:
         answer.notes.append("this failure was recovered: the same call later succeeded")
     elif step is None and value is None and not run.symptom:
-        answer.notes.append("nothing failed, so the walk starts at the run's last call")
+        answer.notes.append("nothing failed, so the walk starts at the run's last call that holds a value")
     return answer
 
 
@@ -96,6 +99,7 @@ def _no_value(run: Run, step: Step) -> Walk:
         "has no value to follow" if step.error is None else "failed, and names no value"
     )
     what += " that came from this run" if step.error else ""
+    what = what if run.symptom else f"nothing failed, and {what}"
     fix = "choose one: --value V, or / and w on screen"
     missing = missing or [
         Missing(span_id=step.span.span_id, name=title(step), field="value", what=what, fix=fix)
