@@ -207,6 +207,11 @@ def test_a_record_over_the_limit_is_refused_and_the_rest_is_read(monkeypatch, ta
     ]
 
 
+@pytest.mark.parametrize("line", [b"[\n", b"{\n", b'{"a":[\n'])
+def test_endless_nesting_does_not_hide_the_records_after_it(line):
+    assert records(line * 2010 + b"end\n" + lines([1]))[-1] == lines([1])
+
+
 def test_a_very_long_print_is_not_held_in_memory():
     assert records(b"." * 3 * block.BIG_LIST + b"\n" + lines([1])) == [lines([1])]
 

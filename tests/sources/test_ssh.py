@@ -137,6 +137,16 @@ def test_a_drop_is_shown_and_resumed_with_no_gap_or_repeat(server, path, rotatio
         reader.until(lambda: reader.sources.state == "live")
 
 
+def test_a_host_that_is_down_at_launch_is_waited_for(server, path):
+    path.write_bytes(lines([1]))
+    server.stop()
+    with following(path) as reader:
+        state = reader.sources.state
+        server.start()
+        assert "Connection refused" in state
+        assert reader.until_count(1) == [1]
+
+
 def test_ssh_can_ask_for_a_passphrase(server, path):
     path.write_bytes(lines([1]))
     program = (

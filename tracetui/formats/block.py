@@ -24,7 +24,8 @@ LOG_PREFIX = (
 # Commas and closing brackets are what is left of a big list between its elements.
 _LEAD = LOG_PREFIX + rb"(?:[ \t\r,\]\0\x1e]++|\xef\xbb\xbf|\x1b\[[\d;]*m)*+"
 _GAP = rb"(?:[ \t\r]++|\n%b)*+" % LOG_PREFIX
-_OPENING = rb"""(?:\[%b)*+\{%b"|\{(?!')[^\n]{0,200}?":""" % (_GAP, _GAP)
+_OPENING = rb"""(?:\[%b){0,3}+\{%b"|\{(?!')[^\n]{0,200}?":""" % (_GAP, _GAP)
+_PLAIN_LINES = rb"(?:[^{\n]*+(?<!\[)(?<!\[[ \r])\n)*+"
 _LONE_BRACKETS = rb"[\[{ ]++\r?\n"
 _AFTER_ANY_PREFIX = rb'(?:(?!":)[^\n]){0,1024}?(\{(?: ?"|\r?\n))'
 _SPAN_KEY = rb'(?i)"(?:trace_?id|span_?id|resource_?(?:spans|logs))"'
@@ -92,8 +93,8 @@ class Block:
 
     def _next(self, at: int, line_end: int) -> int:
         data = self.data
-        if line_end - at <= 2 and data[at:line_end] in (b"\n", b"\r\n"):
-            return line_end
+        if self._whole(line_end) and (after := _end_of(_PLAIN_LINES, data, at)) > at:
+            return after
         start = _end_of(_LEAD, data, at)
         if data.startswith((b"{", b"["), start) and pattern(_OPENING).match(data, start):
             return self._record(start, line_end)

@@ -7,6 +7,7 @@ import msgspec
 UNFINISHED = -1
 BROKEN = -2
 
+_DEEPEST = 1000
 _skip = msgspec.json.Decoder(msgspec.Raw).decode
 _TRAILING = "trailing characters (byte "
 _OPEN_STRING = rb'"(?:[^"\\\n]++|\\.)*+'
@@ -42,6 +43,9 @@ def _scan(data: bytes, at: int) -> int:
             if depth and data[max(0, at - 64) : at].rstrip()[-1:] not in b"[,:":
                 return BROKEN
             depth += 1
+            # No reader takes this. Giving it up whole saves scanning it again from each of its lines.
+            if depth > _DEEPEST:
+                return data.find(b"\n", at) + 1 or UNFINISHED
         elif bracket in (b"}", b"]"):
             depth -= 1
             if not depth:

@@ -52,8 +52,8 @@ class Pipe(Source):
         self.shared.wake()
 
     def close(self) -> None:
-        os.close(self._stop)
+        os.write(self._stop, b".")
         self._thread.join()
-        os.close(self._stopped)
-        os.close(self._fd)
+        for fd in (self._stop, self._stopped, self._fd):
+            os.close(fd)
         super().close()
