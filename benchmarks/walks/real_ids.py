@@ -18,13 +18,8 @@ def accepted_ids(call: Call, _: Random) -> Iterator[Case]:
         first = mentions(call.history, value)[0]
         # The user may have given the id without its prefix before any result spelled it out.
         bare = [at for at in mentions(call.history[:first], *_spellings(value)) if _role(call, at) == "user"]
-        yield Case(
-            kind="accepted id: traced to its first appearance",
-            name=call.name("accepted", value),
-            text=as_file(call.messages),
-            span_id=str(call.answered_at),
-            value=value,
-            truth=Truth(verdicts=("traced",), origins=tuple(map(str, [first, *bare[:1]]))),
+        yield _traced(
+            "accepted id: traced to its first appearance", "accepted", call, value, [first, *bare[:1]]
         )
 
 
@@ -52,14 +47,18 @@ def respelled_by_user(call: Call, _: Random) -> Iterator[Case]:
         roles = {_role(call, at) for at in holders}
         if "user" in roles and "tool" not in roles:
             # A choice that the system prompt lists first and the user then makes is rightly traced to either.
-            yield Case(
-                kind="the user's other spelling: traced to it",
-                name=call.name("respelled", value),
-                text=as_file(call.messages),
-                span_id=str(call.answered_at),
-                value=value,
-                truth=Truth(verdicts=("traced",), origins=tuple(map(str, holders))),
-            )
+            yield _traced("the user's other spelling: traced to it", "respelled", call, value, holders)
+
+
+def _traced(kind: str, scoring: str, call: Call, value: str, origins: list[int]) -> Case:
+    return Case(
+        kind=kind,
+        name=call.name(scoring, value),
+        text=as_file(call.messages),
+        span_id=str(call.answered_at),
+        value=value,
+        truth=Truth(verdicts=("traced",), origins=tuple(map(str, origins))),
+    )
 
 
 def _role(call: Call, at: int) -> str:

@@ -92,3 +92,22 @@ def path_joined_from_a_listing(story: Story) -> Question:
     source = look_up(story.main, f"README\n{file}", folder=folder)
     fail(story.main, f"{folder}/{file}", "path")
     return never_invented(source)
+
+
+@fault
+def id_shortened_or_completed(story: Story) -> Question:
+    digest, number, line = story.hex(40), story.id("#####"), story.id("####")
+    pairs = [(f"commit {digest}", digest[:8]), (f"invoice_{number}.pdf", number)]
+    held, sent = story.random.choice([*pairs, (f"(212) 555-{line}", f"+1212555{line}")])
+    source = look_up(story.main, held)
+    fail(story.main, sent, "target")
+    return never_invented(source)
+
+
+@fault
+def date_in_another_notation(story: Story) -> Question:
+    day = story.random.randint(13, 28)
+    forms = ["2026年10月{}日", "{}. Oktober 2026", "{} octobre 2026", "datetime.date(2026, 10, {})"]
+    source = look_up(story.main, {"due": story.random.choice(forms).format(day)})
+    fail(story.main, f"2026-10-{day}", "due")
+    return never_invented(source)
