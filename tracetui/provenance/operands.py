@@ -1,6 +1,7 @@
 """The numbers in a context, each weighed by how likely the model was to calculate with it."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from tracetui.provenance.values import Value
 from tracetui.provenance.view import Item
 
 _LONGEST_COLUMN = 12
+_SPOKEN = 0.3
 _UNLIKE, _ODD, _ALTERNATIVES, _LISTED, _LENGTH = 0.01, 0.2, 0.15, 0.3, 0.5
 
 
@@ -26,6 +28,8 @@ class Operand(Struct, eq=False):
     weight: float
     plausible: bool = True
     """Of a kind with the value, unlike a page number beside a price."""
+    spoken_of: bool = False
+    """Its record was named lately, or another tool's result refers to it."""
 
 
 class Column(NamedTuple):
@@ -52,7 +56,8 @@ def gather(items: list[Item], value: Value, salience: Salience) -> Pool:
             if not held.length and not held.percent:
                 fit = _fit(held, value)
                 amounts += [
-                    Operand(item, held, n, weight * fit, fit > _UNLIKE) for n in _in_units(held, value)
+                    Operand(item, held, n, weight * fit, fit > _UNLIKE, salience.record(item, held) > _SPOKEN)
+                    for n in _in_units(held, value)
                 ]
             if held.number > 0 and held.number != 1 and (fit := _fit_as_factor(held)):
                 factors.append(Operand(item, held, held.number, weight * fit))
@@ -104,27 +109,36 @@ def _merged(operands: list[Operand]) -> dict[Decimal, Operand]:
     return merged
 
 
-def _columns(amounts: list[Operand], factors: list[Operand], merged: dict[Decimal, Operand]) -> list[Column]:
-    """The amounts of one list, of one message, or under one name in all of a tool's results."""
-    lists: defaultdict[tuple[object, ...], list[Operand]] = defaultdict(list)
+def _lists(amounts: list[Operand]) -> Iterator[tuple[float, list[Operand]]]:
+    """The amounts of one list, of one message, or under one name in all of a tool's results.
+
+    Each comes with how often such a list is added up.
+    """
+    lists: defaultdict[tuple[float, object], list[Operand]] = defaultdict(list)
     for operand in amounts:
         held, item, path = operand.held, operand.item, operand.held.hit.path
         unit = (operand.number / held.number, held.number > 0)
         if not operand.plausible or item.part.kind == "call" or item.part.role == "system":
             continue
         if held.hit.in_prose:
-            lists[_LISTED, item, path, unit] += [operand] * held.money
+            lists[_LISTED, (item, path, unit)] += [operand] * held.money
             continue
         shape = tuple("*" if is_id_key(key) else key for key in path)
         if "*" in shape:
             row = len(shape) - shape[::-1].index("*") - 1
             # A result that is itself a list is most often a choice, of which one is taken.
-            lists[1 if row else _ALTERNATIVES, item, path[:row], shape, unit].append(operand)
-        lists[1 if shape[:1] != ("*",) else _ALTERNATIVES, item.part.tool, shape, unit].append(operand)
+            lists[1 if row else _ALTERNATIVES, (item, path[:row], shape, unit)].append(operand)
+        lists[_ALTERNATIVES if shape[:1] == ("*",) else 1, (item.part.tool, shape, unit)].append(operand)
+    for (share, _), column in lists.items():
+        yield share, column
+        yield 1, list({operand.number: operand for operand in column if operand.spoken_of}.values())
+
+
+def _columns(amounts: list[Operand], factors: list[Operand], merged: dict[Decimal, Operand]) -> list[Column]:
     quantities = {(o.item, o.held.hit.path[:-1]): o for o in factors if names.is_count(o.held.name)}
     columns: dict[object, Column] = {}
-    for (share, *_), column in lists.items():
-        if 1 < len(column) <= _LONGEST_COLUMN and isinstance(share, int | float):
+    for share, column in sorted(_lists(amounts), key=lambda found: found[0]):
+        if 1 < len(column) <= _LONGEST_COLUMN:
             weight = share * sum(merged[abs(o.number)].weight for o in column) / len(column)
             rows = [(o, quantities.get((o.item, o.held.hit.path[:-1]))) for o in column]
             key = tuple(o.number for o in column)

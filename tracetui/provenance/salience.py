@@ -47,13 +47,15 @@ class Salience:
         weight = (_OLD_RESULT + fresh) * math.pow(10 / len(numbers_in(item.contents)), _CROWDING)
         if hit.in_prose or not hit.path:
             return weight * _RECORD
-        records = self._records[item]
-        record = next(
-            (records[hit.path[:n]] for n in range(len(hit.path) - 1, -1, -1) if hit.path[:n] in records), 0
-        )
+        record = self.record(item, held)
         # A key that was spoken of picks one of several prices; a field's own name picks nothing.
         key = self._mentions.get(field.lower(), 0) if not names.is_money(field) and not held.length else 0
         return weight * (1 + _RECORD * record) * (1 + _KEY * key) * (_FORMULA if field in self._named else 1)
+
+    def record(self, item: Item, held: Number) -> float:
+        """How much the record that holds this number was spoken of."""
+        records, path = self._records.get(item, {}), held.hit.path
+        return next((records[path[:n]] for n in range(len(path) - 1, -1, -1) if path[:n] in records), 0)
 
     def _spoken_of(self, labels: list[tuple[Path, str]]) -> dict[Path, float]:
         """How lately each record was named, or whether another tool's result refers to it."""
