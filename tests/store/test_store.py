@@ -113,6 +113,16 @@ def test_neighbours_are_found_by_time_and_narrowed_by_text(opened):
     assert store.get("unknown") is None
 
 
+def test_neighbours_that_grow_or_arrive_later_are_found(opened, tmp_path):
+    store = opened(lines(run(0, "unfinished", start=0), run(1, start=100)), follow=True)
+    inside = EPOCH + 90 * MS, EPOCH + 200 * MS
+    assert ids(store.around(*inside)) == []
+    append(tmp_path / "a.jsonl", lines(run(0, start=0, steps=50)[-1:], run(2, start=120)))
+    store.scan()
+    assert ids(store.around(*inside)) == [trace_id(0)]
+    assert ids(store.within(*inside)) == [trace_id(1), trace_id(2)]
+
+
 def test_holding_leaves_out_the_runs_that_only_share_a_batch_with_the_needle(opened):
     store = opened(traffic.otlp([one for n in range(5) for one in run(n, "red" if n == 3 else "ok")]))
     assert ids(store.holding([b"inv-1,", b"inv-3,"])) == [trace_id(3), trace_id(1)]
@@ -135,6 +145,15 @@ def test_step_records_with_no_run_id_are_one_run_for_each_file(opened):
         ("steps", 3),
         ("b.jsonl:steps", 3),
     ]
+
+
+def test_a_page_in_a_folder_that_quotes_a_legacy_log_is_no_run(tmp_path):
+    write(tmp_path / "agent.log", "step 1: search — ok\nstep 2: pay — ok\n")
+    write(
+        tmp_path / "NOTES.md", "Our logs\nhave lines such as\n\n    step 4: refund — ok\n\nand little else.\n"
+    )
+    with Store([str(tmp_path)]) as store:
+        assert [s.spans for s in store.runs()] == [2]
 
 
 def test_a_legacy_log_is_followed(opened, tmp_path):

@@ -1,20 +1,18 @@
 """One small entry for each run: where its records are, and enough to choose it by."""
 
 import os
-import sys
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
 
 from msgspec import Struct
 
 from tracetui.model import RunSummary
-from tracetui.store.records import PLACE_BYTES, is_nameless, is_stand_in
+from tracetui.store.clock import Clock
+from tracetui.store.records import PLACE_BYTES, address_in, is_nameless, is_stand_in
 
 
 class Entry(Struct, gc=False, array_like=True):
     trace_id: str
-    places: bytearray
-    """The address and length of each record. It only grows."""
+    places: bytes | bytearray
+    """The address and length of each record. It only grows, and is a bytearray once it has."""
     start: int = 0
     end: int = 0
     suspect: bool = False
@@ -33,7 +31,7 @@ class Entry(Struct, gc=False, array_like=True):
 
     @property
     def first(self) -> int:
-        return int.from_bytes(self.places[:8], sys.byteorder)
+        return address_in(self.places, 0)
 
     @property
     def failed(self) -> bool:
@@ -51,7 +49,7 @@ class Index:
         self._names: dict[tuple[str, str, int], str] = {}
         self._counts: dict[str, int] = {}
         self._prefixes: dict[str, str] = {}
-        self._by_duration: dict[int, list[tuple[int, int, str]]] | None = None
+        self.clock = Clock(self.entries)
 
     def add(self, part: Entry, source: str) -> Entry:
         """Takes in what one block holds of a run."""
@@ -69,7 +67,7 @@ class Index:
         for linked in part.links:
             self.linking.setdefault(linked, {})[name] = None
         entry.links = ()
-        self._by_duration = None
+        self.clock.changed(entry)
         return entry
 
     @property
@@ -100,37 +98,19 @@ class Index:
             self._prefixes[source] = prefix if self._prefixes else ""
         return self._prefixes[source]
 
-    def within(self, start: int, end: int) -> Iterator[str]:
-        for _, runs in self._durations():
-            chosen = runs[bisect_left(runs, (start,)) : bisect_right(runs, (end + 1,))]
-            yield from (trace_id for _, ended, trace_id in chosen if ended <= end)
 
-    def around(self, start: int, end: int) -> Iterator[str]:
-        for longest, runs in self._durations():
-            chosen = runs[bisect_left(runs, (end - longest,)) : bisect_right(runs, (start + 1,))]
-            yield from (trace_id for _, ended, trace_id in chosen if ended >= end)
-
-    def _durations(self) -> Iterator[tuple[int, list[tuple[int, int, str]]]]:
-        """Runs of about the same duration, by start, so that one long run does not widen every search."""
-        groups = self._by_duration
-        if groups is None:
-            groups = {}
-            for run in sorted((e.start, e.end, e.trace_id) for e in list(self.entries.values()) if e.start):
-                groups.setdefault((run[1] - run[0]).bit_length(), []).append(run)
-            self._by_duration = groups
-        return ((1 << bits, runs) for bits, runs in groups.items())
+def earliness(entry: Entry) -> int:
+    return entry.start << 64 | entry.first
 
 
-def earliness(entry: Entry) -> tuple[int, int]:
-    return entry.start, entry.first
-
-
-def lateness(entry: Entry) -> tuple[int, int]:
+def lateness(entry: Entry) -> int:
     """The latest run is the one that ended last, and of several the one that was written last."""
-    return entry.end, int.from_bytes(entry.places[-PLACE_BYTES:-8], sys.byteorder)
+    return entry.end << 64 | address_in(entry.places, -PLACE_BYTES)
 
 
 def _extend(entry: Entry, part: Entry) -> None:
+    if isinstance(entry.places, bytes):
+        entry.places = bytearray(entry.places)
     entry.places += part.places
     entry.start = min(entry.start or part.start, part.start or entry.start)
     entry.end = max(entry.end, part.end)

@@ -143,7 +143,10 @@ class Live:
                 break
             sources.wait()
         self._run, self._indexed = None, True
-        self._take(sorted(self._store.index.entries.values(), key=lateness))
+        index = self._store.index
+        self._take(sorted(index.suspects.values(), key=lateness))
+        if index.entries:
+            self._latest = max(index.entries.values(), key=lateness).trace_id
         written = (os.fstat(s.fd).st_mtime for s in sources.segments if s.size and s.fd >= 0)
         self._last_data = max(written, default=None)
 

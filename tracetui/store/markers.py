@@ -4,15 +4,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 from operator import attrgetter
 
-from msgspec import Raw
-
 from tracetui import conventions
 from tracetui.formats import otlp, skim
 from tracetui.model import Kind
 from tracetui.payloads import loads
 
 _KEY = attrgetter("key")
-_MOST_KINDS = 256
+_LIST = ord("[")
 
 
 class Shape:
@@ -21,31 +19,29 @@ class Shape:
     def __init__(self, keys: Sequence[str]) -> None:
         self.keys = keys
         self.deciding = [at for at, key in enumerate(keys) if key in conventions.KIND_KEYS]
-        self.labels = [at for at, key in enumerate(keys) if key in conventions.LABEL_KEYS]
+        self.labelled = any(key in conventions.LABEL_KEYS for key in keys)
         self.may_fail = any(key in conventions.ERROR_KEYS for key in keys)
-        self.kinds: dict[tuple[object, ...], Kind] = {}
 
 
 _shape = lru_cache(512)(Shape)
 
 
 def markers_of(glance: skim.Glance) -> tuple[Shape, Kind]:
-    values: Sequence[Raw]
-    wrapped = memoryview(glance.attributes)[0] == ord("[")
-    if wrapped:
-        pairs = skim.pairs(glance.attributes)
+    attributes = glance.attributes
+    if wrapped := memoryview(attributes)[0] == _LIST:
+        pairs = skim.pairs(attributes)
         shape = _shape(tuple(map(_KEY, pairs)))
-        values = [pairs[at].value for at in shape.deciding]
+        deciding = [bytes(pairs[at].value) for at in shape.deciding]
     else:
-        members = skim.members(glance.attributes)
+        members = skim.members(attributes)
         shape = _shape(tuple(members))
-        values = [members[shape.keys[at]] for at in shape.deciding]
-    case = (glance.name, *map(bytes, values))
-    if not (kind := shape.kinds.get(case)):
-        attributes = dict.fromkeys(shape.keys, "")
-        for at, value in zip(shape.deciding, map(loads, map(bytes, values)), strict=True):
-            attributes[shape.keys[at]] = otlp.value(value) if wrapped else value
-        kind = conventions.kind_of(glance.name, attributes)
-        if len(shape.kinds) < _MOST_KINDS:
-            shape.kinds[case] = kind
-    return shape, kind
+        deciding = [bytes(members[shape.keys[at]]) for at in shape.deciding]
+    return shape, _kind(shape, wrapped, glance.name, *deciding)
+
+
+@lru_cache(4096)
+def _kind(shape: Shape, wrapped: bool, name: str, *deciding: bytes) -> Kind:
+    attributes = dict.fromkeys(shape.keys, "")
+    for at, value in zip(shape.deciding, map(loads, deciding), strict=True):
+        attributes[shape.keys[at]] = otlp.value(value) if wrapped else value
+    return conventions.kind_of(name, attributes)

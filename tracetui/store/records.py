@@ -10,7 +10,7 @@ from tracetui.model import Span
 
 OFFSET_BITS = 44
 """An address is a segment's number and an offset in it, packed so that addresses sort in reading order."""
-_PLACE = struct.Struct("qq")
+_PLACE = struct.Struct("=qI")
 PLACE_BYTES = _PLACE.size
 
 # Blocks are read in any order, so a record's ordinal is not known. The reader is told this one, which
@@ -35,6 +35,11 @@ def packed(base: int, offsets: Iterable[int], lengths: Iterable[int]) -> list[by
 
 def unpacked(places: bytes | bytearray) -> Iterator[tuple[int, int]]:
     return _PLACE.iter_unpack(bytes(places))
+
+
+def address_in(places: bytes | bytearray, at: int) -> int:
+    address: int = _PLACE.unpack_from(places, at)[0]
+    return address
 
 
 def decode(record: bytes, prose: bool = False, position: int = _NO_ORDINAL) -> list[Span]:

@@ -149,9 +149,16 @@ def _size(blocks: list[Block]) -> int:
 def _prose(segment: Segment) -> bytes:
     """A legacy log has no records to frame, so its whole lines are one record, read again when it grows."""
     try:
-        if segment.size > _PROSE_BYTES or not legacy.LINE.search(segment.read(0, _PROSE_SAMPLE)):
+        if segment.size > _PROSE_BYTES or not _is_legacy(segment):
             return b""
         text = segment.read(0, segment.size)
     except Gone:
         return b""
     return text if segment.final else text[: text.rfind(b"\n") + 1]
+
+
+def _is_legacy(segment: Segment) -> bool:
+    """A file that was only found in a folder must have many steps, since documents and code quote them."""
+    sample = segment.read(0, _PROSE_SAMPLE)
+    steps = len(legacy.LINE.findall(sample))
+    return steps > (sample.count(b"\n") // 3 if segment.in_folder else 0)

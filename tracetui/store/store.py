@@ -125,11 +125,16 @@ class Store:
 
     def within(self, start: int, end: int, text: str = "") -> Sequence[Run]:
         self._entries()
-        return self._neighbours(self.index.within(start, end), text)
+        return self._neighbours(self.index.clock.within(start, end), text)
 
     def around(self, start: int, end: int, text: str = "") -> Sequence[Run]:
         self._entries()
-        return self._neighbours(self.index.around(start, end), text)
+        return self._neighbours(self.index.clock.around(start, end), text)
+
+    @property
+    def ready(self) -> bool:
+        """The index is built, so no call waits for it."""
+        return self._scanned
 
     @property
     def damage(self) -> list[Damage]:

@@ -45,7 +45,7 @@ def _summary(trace_id: str, spans: dict[str, Glance]) -> RunSummary | None:
         if kind not in by_kind:
             return None
         by_kind[kind].append(glance)
-        if shape.labels:
+        if shape.labelled:
             labelled.append(glance)
         if not glance.parent_id:
             roots.append(glance)
@@ -81,8 +81,7 @@ def _nested(models: list[Glance], spans: dict[str, Glance]) -> bool:
 def _label(root: Glance, labelled: list[Glance], agents: list[Glance], models: list[Glance]) -> str | None:
     """The conventions read the one or two spans that decide it. None if that takes the whole tree."""
     if labelled:
-        deciding = [root] if any(glance is root for glance in labelled) else labelled
-        labels = {conventions.describe(skim.opened(glance)).label for glance in deciding}
+        labels = set(map(_own_label, [root] if any(glance is root for glance in labelled) else labelled))
         return labels.pop() or None if len(labels) == 1 else None
     for agent in agents:
         if b'"run.' in bytes(agent.attributes):
@@ -96,3 +95,10 @@ def _label(root: Glance, labelled: list[Glance], agents: list[Glance], models: l
     if starts.count(first := min(starts)) > 1:
         return None
     return label_from(user_words(conventions.describe(skim.opened(models[starts.index(first)]))))
+
+
+def _own_label(glance: Glance) -> str:
+    """An agent's span may hold the whole conversation, which a label needs none of."""
+    span = skim.opened(glance)
+    span.attributes = {key: span.attributes[key] for key in conventions.LABEL_KEYS if key in span.attributes}
+    return conventions.describe(span).label

@@ -105,7 +105,7 @@ def _add_entries(report: Report, found: Found, batch: Batch, matching: set[int],
             report.matches.append(len(report.entries))
         entry = Entry(
             sighting.trace_id,
-            bytearray().join(map(places, records)),
+            b"".join(map(places, records)),
             sighting.start,
             sighting.end,
             sighting.suspect,
