@@ -138,6 +138,15 @@ def test_any_mix_of_rotations_and_looks_gives_each_record_once(follow, path, spe
     assert sorted(reader.take()) == list(range(25))
 
 
+def test_a_file_that_was_empty_at_launch_is_filled_and_truncated_unseen(follow, path, spec):
+    path.touch()
+    reader = follow(spec)
+    append(path, lines([1]))
+    copy_and_truncate(path)
+    append(path, lines([2]))
+    assert sorted(reader.take()) == [1, 2]
+
+
 def test_a_copy_that_is_seen_before_the_truncation_is_not_read_twice(follow, path, spec):
     path.write_bytes(lines([1, 2]))
     reader = follow(spec)
@@ -192,6 +201,16 @@ def test_overwritten_bytes_are_gone_and_never_mistaken_for_the_old(follow, path)
         reader.sources.segments[0].read(0, 10)
     assert reader.take() == [1, 2, 3]
     assert "truncated or overwritten" in reader.sources.notices[0]
+
+
+def test_a_file_that_starts_as_a_dropped_one_did_is_still_read(follow, path):
+    path.write_bytes(b"starting up\n")
+    reader = follow(path)
+    path.unlink()
+    reader.take()
+    reader.sources.drop(reader.sources.segments[0])
+    path.write_bytes(b"starting up\n" + lines([1]))
+    assert reader.take() == [1]
 
 
 def test_a_read_finds_the_copy_by_itself(follow, path):

@@ -137,6 +137,19 @@ def test_a_drop_is_shown_and_resumed_with_no_gap_or_repeat(server, path, rotatio
         reader.until(lambda: reader.sources.state == "live")
 
 
+def test_a_file_that_was_empty_at_a_drop_is_filled_and_rotated(server, path):
+    path.write_bytes(lines([1]))
+    with following(path) as reader:
+        reader.until_count(1)
+        ROTATIONS["rename"](path)
+        reader.until(lambda: reader.sources.notices)
+        with cut_off(server, reader):
+            append(path, lines([2]))
+            ROTATIONS["rename"](path)
+            append(path, lines([3]))
+        assert sorted(reader.until_count(3)) == [1, 2, 3]
+
+
 def test_a_host_that_is_down_at_launch_is_waited_for(server, path):
     path.write_bytes(lines([1]))
     server.stop()

@@ -50,7 +50,9 @@ class Files(Source):
         if self.shared.follow:
             self._take_history(path)
         try:
-            self.named[path] = self._take(path, os.stat(path), late=False)
+            status = os.stat(path)
+            # An empty file has nothing to be known by, so its truncation would pass unseen.
+            self.named[path] = self._take(path, status, late=self.shared.follow and not status.st_size)
         except FileNotFoundError:
             if not self.shared.follow:
                 raise TraceError(f"{path}: no such file or folder") from None
@@ -60,11 +62,9 @@ class Files(Source):
 
     def refresh(self) -> None:
         with self._lock:
-            whole = [feed for feed in self.feeds if not feed.raw.gone]
             super().refresh()
-            for feed in whole:
-                if feed.raw.gone:
-                    self._rescue(feed)
+            for feed in [feed for feed in self._open.values() if feed.raw.gone]:
+                self._rescue(feed)
             if self.shared.follow:
                 missing = [path for path in self.named if not self._follow_name(path)]
                 self.trouble = f"waiting for {missing[0]}" if missing else ""
@@ -94,25 +94,27 @@ class Files(Source):
             current.raw.retired = True
             change = "was replaced; following the new file" if found else "was moved or deleted"
             self.shared.notices.append(f"{path} {change}")
-        # It may have been rotated more than once since the last look.
-        for other, status in listing.rotations(path):
-            self._take_rotated(other, status)
+        # It may have been rotated more than once since the last look, and again while we open it.
+        self._take_rotations(listing.rotations(path))
         self.named[path] = self._try(*found[0]) if found else None
         if feed := self.named[path]:
             feed.raw.retired = False
+            self._take_rotations(listing.rotations(path))
         return bool(found)
 
     def _take_history(self, path: str) -> None:
         """Open the rotated files that an earlier process had not finished, and pass over the older ones."""
-        for other, status in listing.rotations(path, self._names_at_launch):
-            if status.st_mtime >= self._stopped_at - listing.CLOCK_SLACK:
-                self._take_rotated(other, status)
-            else:
+        since = self._stopped_at - listing.CLOCK_SLACK
+        rotations = listing.rotations(path, self._names_at_launch)
+        for _, status in rotations:
+            if status.st_mtime < since:
                 self._pass_over(status)
+        self._take_rotations(rotations)
 
-    def _take_rotated(self, path: str, status: os.stat_result) -> None:
-        if _inode(status) not in self._open and (feed := self._try(path, status)):
-            feed.raw.retired = True
+    def _take_rotations(self, rotations: list[tuple[str, os.stat_result]]) -> None:
+        for path, status in rotations:
+            if _inode(status) not in self._open and (feed := self._try(path, status)):
+                feed.raw.retired = True
 
     def _follow_folders(self) -> None:
         began = time.monotonic()
@@ -152,11 +154,17 @@ class Files(Source):
         if inode in self._open or (late and self._passed.get(inode) == version_of(status)):
             return self._open.get(inode)
         feed = copies.open_feed(path, final=not self.shared.follow)
-        feed.raw.in_folder = in_folder
-        if late and (not feed.text or self._is_known(feed)):
-            self._pass_over(status)
-            feed.close()
-            return self._open.get(inode)
+        for segment in filter(None, (feed.raw, feed.text)):
+            segment.in_folder = in_folder
+        if late:
+            moved = _inode(os.fstat(feed.raw.fd)) != inode
+            known = not moved and (not feed.text or self._is_known(feed))
+            if known:
+                self._pass_over(status)
+            # What was renamed or truncated under our hands is left for the next look.
+            if known or moved or self._may_rescue(feed):
+                feed.close()
+                return self._open.get(inode)
         self._keep(feed)
         return feed
 
@@ -179,16 +187,22 @@ class Files(Source):
         assert new
         for owner in self.feeds:
             old = owner.text
-            if not old or old.gone or not copies.starts_like(feed, old):
+            if not old or not copies.starts_like(feed, old):
                 continue
             # The copy may be of more than we had seen when this refresh began.
             owner.advance()
             if new.size <= old.size and new.ends_as(old):
                 return True
-            if not old.spooled and not os.fstat(old.fd).st_nlink and old.ends_as(new):
+            orphaned = new.name != old.name if old.gone else not os.fstat(old.fd).st_nlink
+            if orphaned and not old.spooled and old.ends_as(new):
                 self._move(owner, feed)
                 return True
-        return any(copies.starts_like(feed, old) and old.ends_as(new) for old in self._dropped)
+        dropped = (old for old in self._dropped if copies.starts_like(feed, old))
+        return any(new.size == old.size and old.ends_as(new) for old in dropped)
+
+    def _may_rescue(self, feed: Feed) -> bool:
+        alike = (other.raw for other in self._open.values() if copies.starts_like(feed, other.raw))
+        return any(old.gone or not old.intact() for old in alike)
 
     def _rescue(self, feed: Feed) -> None:
         """After copy-and-truncate, go on in the copy: it also holds what was written since the last look."""

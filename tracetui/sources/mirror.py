@@ -20,6 +20,7 @@ class Mirror:
         self.path = path
         """Where the file is now, as a shell word."""
         self.size = 0
+        self._end = b""
         self._arrived = arrived
 
     def begin(self, shell: Shell, size: int) -> None:
@@ -28,17 +29,17 @@ class Mirror:
             head = _fetch(shell, self.path, 0, WINDOW)
             self.spool.start = size - TAIL
             write(self.spool, head, 0)
-            self.size = write(self.spool, tail, size - TAIL)
+            self.size, self._end = write(self.spool, tail, size - TAIL), tail[-WINDOW:]
 
     def extend(self, shell: Shell) -> bool:
         """Fetch what was appended. False if the file at `path` is no longer this one."""
         while True:
-            known = self._end()
+            known = self._end
             data = _fetch(shell, self.path, self.size - len(known), PIECE)
             if not data.startswith(known):
                 return False
             if len(data) > len(known):
-                self.size = write(self.spool, data[len(known) :], self.size)
+                self.size, self._end = write(self.spool, data[len(known) :], self.size), data[-WINDOW:]
                 self._arrived()
             if len(data) < PIECE:
                 return True
@@ -56,12 +57,8 @@ class Mirror:
         return True
 
     def is_at(self, shell: Shell, path: str) -> bool:
-        known = self._end()
+        known = self._end
         return bool(known) and _fetch(shell, path, self.size - len(known), len(known)) == known
-
-    def _end(self) -> bytes:
-        length = min(self.size, WINDOW)
-        return os.pread(self.spool.fd, length, self.size - length)
 
 
 def _fetch(shell: Shell, path: str, offset: int, length: int) -> bytes:

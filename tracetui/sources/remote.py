@@ -30,6 +30,7 @@ class Remote(Source):
         self._word = ssh.quoted(self._path)
         self._current: Mirror | None = None
         self._previous: Mirror | None = None
+        self._last_rotated: Mirror | None = None
         self._listed = b""
         self._last_change = self._last_check = time.monotonic()
         self._arrivals: deque[Mirror] = deque()
@@ -152,6 +153,9 @@ class Remote(Source):
     def _catch_up(self, size: int | None) -> None:
         if self._previous and not self._previous.extend(self._shell):
             self._let_go()
+        # An empty file has nothing to be known by, so it may have been filled and rotated unseen.
+        if self._last_rotated and not (self._current and self._current.size):
+            self._take_rotations(self._last_rotated)
         if self._current and (size is None or not self._current.extend(self._shell)):
             self._rotate(self._current)
         if size is not None:
@@ -168,11 +172,10 @@ class Remote(Source):
         return mirror
 
     def _rotate(self, old: Mirror) -> None:
-        """Finish the old file where it has gone, then fetch any that were rotated after it."""
+        """Finish the old file where it has gone."""
         self._let_go()
         self._shell.run("command exec 4<&3")
-        beside = self._siblings()
-        copy = next((path for path in beside if old.is_at(self._shell, ssh.quoted(path))), None)
+        copy = self._take_rotations(old)
         if old.is_at(self._shell, _HELD_BEFORE):
             old.path = _HELD_BEFORE
         elif copy:
@@ -180,11 +183,19 @@ class Remote(Source):
         found = old.path != self._word and old.extend(self._shell)
         while found and old.spool.start:
             found = old.fill(self._shell)
-        for path in reversed(beside[: beside.index(copy)] if copy else []):
-            if listing.is_rotation_of(self._path, path):
-                self._mirror(f"{self._host}:{path}", ssh.quoted(path)).spool.retired = True
         self._current, self._previous = None, old if found else None
         self._retire(old, found)
+
+    def _take_rotations(self, old: Mirror) -> str | None:
+        """Fetch the files that were rotated after this one, and return the name that it has now."""
+        self._last_rotated = old if old.size else self._last_rotated
+        beside = self._siblings()
+        copy = next((path for path in beside if old.is_at(self._shell, ssh.quoted(path))), None)
+        for path in reversed(beside[: beside.index(copy)] if copy else []):
+            if listing.is_rotation_of(self._path, path):
+                self._last_rotated = self._mirror(f"{self._host}:{path}", ssh.quoted(path))
+                self._last_rotated.spool.retired = True
+        return copy
 
     def _retire(self, old: Mirror, found: bool) -> None:
         if old.spool.start:
