@@ -19,7 +19,7 @@ from tracetui.store.records import decode, is_nameless, unpacked
 from tracetui.store.shares import Shares
 from tracetui.store.summaries import quick_summary
 
-RUN_BYTES = 2 << 20
+RUN_BYTES = 1 << 20
 
 
 class _Loaded(Struct):

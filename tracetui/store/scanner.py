@@ -34,8 +34,10 @@ class Reading(Struct):
 
 
 class Scanned(Struct):
-    grown: dict[str, Entry] = {}
-    matches: dict[str, Entry] = {}
+    """A run is listed once for each block that holds some of it."""
+
+    grown: list[Entry] = []
+    matches: list[Entry] = []
     """Those that gained a record with a needle."""
 
 
@@ -126,8 +128,8 @@ class Scanner:
         for flaw in report.flaws:
             self.flaws.add(flaw)
         entries = [self.index.add(part, source) for part in report.entries]
-        scanned.grown.update((entry.trace_id, entry) for entry in entries)
-        scanned.matches.update((entries[at].trace_id, entries[at]) for at in report.matches)
+        scanned.grown += entries
+        scanned.matches += [entries[at] for at in report.matches]
 
 
 def descriptors(segments: Sequence[Segment]) -> list[int]:

@@ -244,8 +244,8 @@ class Store:
         ]
 
 
-def _runs_among(entries: dict[str, Entry]) -> list[Entry]:
-    return [entry for entry in entries.values() if not entry.logs_only]
+def _runs_among(entries: list[Entry]) -> list[Entry]:
+    return list({entry.trace_id: entry for entry in entries if not entry.logs_only}.values())
 
 
 def _keep(entry: Entry, size: int, summary: RunSummary) -> None:
