@@ -1,6 +1,7 @@
 """A span's attributes to what it did. A convention is a module, and one line in `CONVENTIONS`."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Protocol
 
 from msgspec import UNSET
@@ -116,9 +117,13 @@ def describe(span: Span) -> Step:
 
 
 def _claims(name: str, attributes: Attributes) -> list[tuple[Convention, Kind]]:
-    if MARKERS.isdisjoint(attributes):
-        return []
-    return [(c, kind) for c in CONVENTIONS if (kind := c.kind_of(name, attributes))]
+    asked = _marked_by(MARKERS.intersection(attributes))
+    return [(convention, kind) for convention in asked if (kind := convention.kind_of(name, attributes))]
+
+
+@lru_cache(maxsize=1024)
+def _marked_by(markers: frozenset[str]) -> list[Convention]:
+    return [convention for convention in CONVENTIONS if not markers.isdisjoint(convention.MARKERS)]
 
 
 def _decided(claims: list[tuple[Convention, Kind]]) -> tuple[str, Kind]:

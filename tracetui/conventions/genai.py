@@ -87,6 +87,8 @@ def fill(step: Step) -> None:
         task = held(attributes, (*_INPUT, "pydantic_ai.all_messages"))
         answer = held(attributes, (*_OUTPUT, "final_result"))
         filling.agent(step, name=attributes.get("gen_ai.agent.name"), task=task, answer=answer)
+        # Early Strands records the system prompt here alone.
+        step.shared = step.shared or messages.system(held(attributes, _SYSTEM))
         if step.span.events:
             given, chosen = genai_events.conversation(step.span)
             filling.agent(step, task=given or UNSET, answer=chosen or UNSET)
@@ -113,7 +115,7 @@ def _fill_model(step: Step, attributes: Attributes) -> None:
     def context(marked: Attributes) -> Context:
         fields = {**attributes, **marked}
         parts = messages.request(held(fields, _INPUT) or given)
-        parts = _system_prompt(step, fields, parts) + parts
+        parts = _system_prompt(fields, parts) + parts
         return Context(parts=offered(fields) + parts, gaps=genai_events.unfinished(step, given, chosen))
 
     recorded = given or held(attributes, _INPUT)
@@ -128,11 +130,7 @@ def offered(attributes: Attributes) -> list[Part]:
     return parts + messages.settings({"previous_response_id": held(attributes, _SERVER_SIDE)})
 
 
-def _system_prompt(step: Step, attributes: Attributes, given: list[Part]) -> list[Part]:
-    """Some libraries repeat it among the messages, and some record it only on the agent's span."""
-    listed = [part.content for part in given if part.role == "system" and part.kind == "text"]
-    prompt = held(attributes, _SYSTEM)
-    if not prompt and not listed:
-        agent = next((above for above in step.ancestors() if above.kind in ("agent", "tool")), None)
-        prompt = agent and held(agent.span.attributes, _SYSTEM)
-    return [part for part in messages.system(prompt) if part.content not in listed]
+def _system_prompt(attributes: Attributes, given: list[Part]) -> list[Part]:
+    """Some libraries repeat it among the messages."""
+    listed = [part.content for part in given if part.role == "system"]
+    return [part for part in messages.system(held(attributes, _SYSTEM)) if part.content not in listed]

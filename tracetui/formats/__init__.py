@@ -63,6 +63,13 @@ def decode(record: bytes, position: int = 0) -> list[Span]:
         raise Unreadable(f"a field has the wrong type or value: {str(error)[:80]}") from None
 
 
+def _container_of(record: Record) -> Container | None:
+    for container in CONTAINERS:
+        if container.matches(record):
+            return container
+    return None
+
+
 def _read(value: Any, position: int) -> list[Span]:
     found: list[Span] = []
     foreign = None
@@ -77,7 +84,7 @@ def _read(value: Any, position: int) -> list[Span]:
             item = {"messages": item}
         if not isinstance(item, dict):
             continue
-        if container := next((c for c in CONTAINERS if c.matches(item)), None):
+        if container := _container_of(item):
             try:
                 found += container.spans(item, position + records)
                 records += 1

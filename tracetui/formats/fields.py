@@ -2,7 +2,7 @@
 
 import re
 from binascii import a2b_base64, crc32
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import Any, Literal
 
 from tracetui.model import Span, TraceError
@@ -14,8 +14,6 @@ TRACE_DIGITS, SPAN_DIGITS = 32, 16
 NO_TRACE = "no-trace-id"
 
 _HEX = "0123456789abcdefABCDEF"
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_MICROSECOND = timedelta(microseconds=1)
 _LAST_INSTANT = 2**63
 _STATUSES: dict[str, Status] = {"1": "ok", "ok": "ok", "success": "ok"}
 _STATUSES |= dict.fromkeys(("2", "error", "failed", "failure"), "error")
@@ -90,9 +88,10 @@ def instant(value: Any) -> int | None:
 
 def _from_iso(value: str) -> int | None:
     moment = datetime.fromisoformat(value)
-    micros = (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // _MICROSECOND
-    finer = re.match(r"\d{1,3}", value[26:]) if value[19:20] == "." and value[20:27].isdigit() else None
-    nanos = micros * 1000 + (int(finer[0].ljust(3, "0")) if finer else 0)
+    seconds = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    nanos = round(seconds * 1e6) * 1000
+    if len(value) > 26 and (finer := re.match(r"\.\d{6}(\d{1,3})", value[19:])):
+        nanos += int(finer[1].ljust(3, "0"))
     # Go writes the year 1 for a time that was never set.
     return nanoseconds(nanos) if nanos > 0 else None if nanos else 0
 

@@ -10,10 +10,11 @@ from tracetui.formats.fields import TRACE_DIGITS, Foreign, Record, first, identi
 from tracetui.model import Span
 from tracetui.payloads import parsed
 
+_TYPE, _MODEL = "langfuse.observation.type", "langfuse.observation.model.name"
 _FIELDS = {
     "langfuse.observation.input": ("input",),
     "langfuse.observation.output": ("output",),
-    "langfuse.observation.model.name": ("model", "providedModelName", "provided_model_name"),
+    _MODEL: ("model", "providedModelName", "provided_model_name"),
     "langfuse.observation.model.parameters": ("modelParameters", "model_parameters"),
     "langfuse.observation.usage_details": ("usageDetails", "usage_details", "usage"),
     "langfuse.observation.cost_details": ("costDetails", "cost_details"),
@@ -41,13 +42,23 @@ def spans(record: Record, position: int) -> list[Span]:
     observations = record["observations"] or trace.get("observations") or []
     if any(isinstance(observation, str) for observation in observations):
         raise Foreign("a Langfuse trace list with only the ids of its observations")
-    return [_span(observation, trace) for observation in observations]
+    found = [_span(observation, trace) for observation in observations]
+    parents = {span.parent_id for span in found}
+    for span in found:
+        # Applications label a whole handler a generation. One that is a model call names its model.
+        if (
+            span.span_id in parents
+            and span.attributes[_TYPE] == "generation"
+            and _MODEL not in span.attributes
+        ):
+            span.attributes[_TYPE] = "span"
+    return found
 
 
 def _span(raw: Record, trace: Record) -> Span:
     metadata = _mapping(raw.get("metadata"))
     attributes = dict(_mapping(metadata.get("attributes")))
-    attributes["langfuse.observation.type"] = _type(raw, metadata)
+    attributes[_TYPE] = _type(raw, metadata)
     for key, names in _FIELDS.items():
         if (value := first(raw, *names)) is not None:
             attributes[key] = value

@@ -148,6 +148,8 @@ def _results(message: Block, content: Any) -> list[Part]:
 
 def _beside_content(message: Block, role: Role) -> list[Part]:
     """What OpenAI's format keeps outside the content: calls, reasoning, a refusal, sound."""
+    if message.keys() <= {"role", "content", "parts"}:
+        return []
     extra = message.get("additional_kwargs")
     if isinstance(extra, dict):
         message = extra | {key: value for key, value in message.items() if value}

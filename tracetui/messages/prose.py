@@ -77,11 +77,11 @@ def _react(text: str, role: Role) -> list[Part] | None:
     if not rounds:
         return None
     prompt, thought, first_thought = opening.rpartition("\nThought:")
-    found = [blocks.said(prompt, role), blocks.said(first_thought, "assistant")] if thought else []
+    found = [blocks.said(prompt, role), blocks.said(first_thought.strip(), "assistant")] if thought else []
     found = found or [blocks.said(opening, role)]
     for tool, arguments, rest in zip(rounds[::3], rounds[1::3], rounds[2::3], strict=True):
         observation, _, next_thought = rest.partition("\nThought:")
         found.append(blocks.call({"name": tool.strip(), "input": arguments.strip()}))
         found += blocks.result({"name": tool.strip()}, observation.strip())
-        found.append(blocks.said(next_thought, "assistant"))
+        found.append(blocks.said(next_thought.strip(), "assistant"))
     return [part for part in found if part.kind != "text" or part.content]

@@ -18,6 +18,7 @@ TOO_DEEP = Cut(f"(nested more than {MAX_DEPTH} levels deep)")
 _decode = msgspec.json.Decoder().decode
 _OPENERS = frozenset('{["` \n\r\tO')
 _WRAPPING = r"(?s)Observation:\s*(.*)|```(?:json)?\s(.*)```"
+_CONSTRUCTOR = r"[A-Z]\w*\(\w+="  # the repr of a dataclass or a named tuple
 _BRACKETED_MARKER = (
     r"[\[<](?:(?i:(?:\w{1,30}[ _-])?(?:redacted|scrubbed)[^\]>\n]{0,80})|Filtered|FILTERED|MASKED|masked"
     r"|elided|not specified|not serializable|truncated due to [^>\n]{0,60}"
@@ -44,11 +45,11 @@ def parsed(value: Any) -> Any:
 
     Text that stops short of its closing bracket comes back as it was, as `Cut`.
     """
-    while isinstance(value, str) and value[:1] in _OPENERS:
+    while isinstance(value, str) and (value[:1] in _OPENERS or value[-1:] == ")"):
         text = value.strip()
         if text[:1] in "O`" and (wrapped := re.fullmatch(_WRAPPING, text)):
             text = (wrapped[1] or wrapped[2] or "").strip()
-        if not text.startswith(("{", "[", '"')):
+        if not (text.startswith(("{", "[", '"')) or re.match(_CONSTRUCTOR, text)):
             break
         try:
             value = _decode(text)
@@ -75,7 +76,7 @@ def opened(value: Any) -> Any:
         holder, depth = pending.pop()
         for key, item in holder.items() if type(holder) is dict else enumerate(holder):
             if isinstance(item, str):
-                if item[:1] not in _OPENERS:
+                if item[:1] not in _OPENERS and item[-1:] != ")":
                     continue
                 item = parsed(item)
                 holder[key] = Cut(unescaped(item)) if type(item) is Cut else item

@@ -42,12 +42,12 @@ class _Bracket(msgspec.Struct):
             self.fields[self.key], self.key = value, None
 
     def value(self) -> Any:
+        if self.opener.endswith(("date(", "datetime(")) and len(self.items) >= 3:
+            return _iso(self.items)
         if self.fields:
             return {"args": self.items, **self.fields} if self.items else self.fields
         if self.opener == "{" and not self.items:
             return {}
-        if self.opener.endswith(("date(", "datetime(")) and len(self.items) >= 3:
-            return _iso(self.items)
         wraps_one = len(self.opener) > 1 and len(self.items) == 1  # Decimal('1.50'), UUID('...')
         return self.items[0] if wraps_one else self.items
 
@@ -76,7 +76,7 @@ def _plain_repr(text: str) -> Parsed | None:
     pieces[::2] = syntax.split("\0")
     try:
         return Parsed(msgspec.json.decode('"'.join(pieces)), True)
-    except ValueError:
+    except (ValueError, RecursionError):
         return None
 
 
