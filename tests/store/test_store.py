@@ -6,8 +6,9 @@ import pytest
 from tests.store import traffic
 from tests.store.traffic import EPOCH, MS, append, lines, run, trace_id, transcript, write
 from tracetui import formats
+from tracetui.formats import block, framing
 from tracetui.model import NotFound, TraceError
-from tracetui.store import Store, loading, shares
+from tracetui.store import Store, loading, shares, survey
 
 
 def ids(runs):
@@ -175,6 +176,28 @@ def test_a_legacy_log_is_followed(opened, tmp_path):
 def test_one_document_is_not_decoded_again_for_every_run(opened, decodes, document):
     assert len(list(opened(document).holding())) == 40
     assert sum(decodes) < 3 * len(document)
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("envelope", ["resourceSpans", "spans", None])
+def test_one_big_document_is_read_in_blocks(opened, forking, monkeypatch, envelope, indent):
+    monkeypatch.setattr(block, "BIG_LIST", 5000)
+    monkeypatch.setattr(framing, "_CHUNK", 4000)
+    spans = [one for n in range(30) for one in run(n, "red" if n == 7 else "ok")]
+    if envelope == "resourceSpans":
+        elements = [
+            json.loads(traffic.otlp(spans[at : at + 3]))[envelope][0] for at in range(0, len(spans), 3)
+        ]
+    else:
+        elements = [json.loads(traffic.flat(one)) for one in spans]
+    document = json.dumps({envelope: elements} if envelope else elements, indent=indent)
+    store, expected = opened(document), traffic.plainly([document])
+    assert len(survey.cuts(store.sources.segments[0])) > 5
+    assert store.runs() == [one.summary for one in expected.values()]
+    assert [traffic.outline(store.run(trace)) for trace in expected] == [
+        *map(traffic.outline, expected.values())
+    ]
+    assert not store.damage
 
 
 def test_a_batch_is_gone_through_once_however_many_runs_it_holds(opened, monkeypatch):

@@ -5,9 +5,9 @@ The structs take only the usual spelling of each. Any other record is left over 
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import DecodeError, Raw, Struct, field
+from msgspec import DecodeError, Meta, Raw, Struct, field
 from msgspec.json import Decoder
 
 from tracetui.formats import flat
@@ -17,6 +17,7 @@ from tracetui.payloads import loads
 
 MISFITS = (DecodeError, RecursionError, ValueError, OverflowError, Unreadable)
 _NOTHING = Raw(b"[]")
+_Time = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 
 
 class Status(Struct, frozen=True, gc=False):
@@ -32,8 +33,8 @@ class Glance(Struct, gc=False, rename="camel"):
 
     trace_id: str
     span_id: str
-    start: int = field(name="startTimeUnixNano")
-    end: int = field(name="endTimeUnixNano")
+    start: _Time = field(name="startTimeUnixNano")
+    end: _Time = field(name="endTimeUnixNano")
     parent_id: str | None = field(name="parentSpanId", default=None)
     name: str = ""
     status: Status = Status()

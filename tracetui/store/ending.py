@@ -1,6 +1,7 @@
 """Two looks that come before the index: at the end of the sources, and then for the run found there."""
 
 import re
+import time
 from binascii import b2a_base64
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -19,6 +20,8 @@ from tracetui.store.survey import Block, Wants, blocks_between, cuts, survey
 REACHES = (1 << 20, 8 << 20)
 UNNUMBERED = "?"
 """A run that goes by its index has none until all before it are counted."""
+_WIDER_IF_UNDER = 0.015
+"""Seconds. In a format that is slow to read, a wider look would hold up the first screen."""
 _MOST_OPENED = 8
 _MOST_SEGMENTS = 8
 _MOST_BLOCKS = 16
@@ -27,7 +30,7 @@ _PIECE = 1 << 18
 
 def last_run(segments: Sequence[Segment], prefix: str | None = None) -> Run | None:
     """The latest failed run near the end, else the latest; or the one named. It may lack earlier spans."""
-    found = None
+    found, hurry = None, time.thread_time() + _WIDER_IF_UNDER
     for reach in REACHES:
         with suppress(Gone):
             index, _ = _indexed(_ends(segments, reach))
@@ -35,7 +38,7 @@ def last_run(segments: Sequence[Segment], prefix: str | None = None) -> Run | No
                 entry.trace_id = UNNUMBERED if is_nameless(entry.read_as) else entry.trace_id
             entries = [entry for entry in index.entries.values() if entry.trace_id.startswith(prefix or "")]
             found = _best(entries, Loader(segments, Flaws()))
-        if found and (prefix or found.summary.status == "failed"):
+        if found and (prefix or found.summary.status == "failed" or time.thread_time() > hurry):
             break
     return found
 

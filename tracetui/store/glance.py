@@ -28,8 +28,8 @@ class Sighting(Struct, gc=False):
     glances: list[Glance]
     suspect: bool = False
     """A span failed. Only the whole run can say whether the failure was recovered."""
-    skimmed: bool = True
-    """Every glance has its payloads, since none came from the real reader."""
+    decoded: list[Span] | None = None
+    """The spans of the records that could not be skimmed. Their glances hold no payloads."""
     logs_only: bool = False
     links: tuple[str, ...] = ()
 
@@ -132,7 +132,8 @@ def _add_spans(found: Found, spans: list[Span], position: int, troubled: bool) -
     for span in spans:
         sighting = found.sighting(span.trace_id, position)
         sighting.glances.append(skim.of_span(span, position))
-        sighting.skimmed = False
+        sighting.decoded = sighting.decoded or []
+        sighting.decoded.append(span)
         sighting.logs_only &= span.fragment
         sighting.links += tuple(link.trace_id for link in span.links)
         if not sighting.suspect:

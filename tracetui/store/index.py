@@ -3,6 +3,7 @@
 import os
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tracetui.model import RunSummary
 from tracetui.store.clock import Clock
@@ -54,7 +55,8 @@ class Index:
     def add(self, part: Entry, source: str) -> Entry:
         """Takes in what one block holds of a run."""
         if (name := self.name(part, source)) != part.trace_id:
-            part.read_as, part.trace_id, part.summary = part.trace_id, name, None
+            part.read_as, part.trace_id = part.trace_id, name
+            part.summary = part.summary and replace(part.summary, trace_id=name)
         entry = self.entries.get(name) or self._logs.pop(name, None)
         if entry and not part.prose:
             _extend(entry, part)

@@ -42,7 +42,7 @@ class _Closed(Exception):
 
 
 class _Pace:
-    """Holds work that repeats to a third of the time, so that a huge run cannot starve reading or keys."""
+    """Holds work that repeats to half of the time, so that a huge run cannot starve reading or keys."""
 
     def __init__(self) -> None:
         self._began = self._due = 0.0
@@ -51,7 +51,7 @@ class _Pace:
         self._began = time.monotonic()
 
     def __exit__(self, *_: object) -> None:
-        self._due = self._began + (time.monotonic() - self._began) * 3
+        self._due = self._began + (time.monotonic() - self._began) * 2
 
     @property
     def rest(self) -> float:

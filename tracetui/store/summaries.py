@@ -3,11 +3,11 @@
 from operator import attrgetter
 
 from tracetui import conventions
-from tracetui.assembly.run import label_from, user_words
+from tracetui.assembly.run import build_run, label_from, user_words
 from tracetui.formats import skim
 from tracetui.formats.fields import identifier
 from tracetui.formats.skim import Glance
-from tracetui.model import Kind, RunSummary
+from tracetui.model import Kind, RunSummary, Span
 from tracetui.store.glance import Sighting
 from tracetui.store.markers import markers_of
 
@@ -15,14 +15,24 @@ _ID, _PARENT, _START, _END = map(attrgetter, ("span_id", "parent_id", "start", "
 
 
 def quick_summary(sighting: Sighting) -> RunSummary | None:
-    """What `build_run` would say of these spans, or None where only it can tell."""
-    if sighting.suspect or not sighting.skimmed:
+    """What `build_run` would say of these spans, or None if the run has to be opened."""
+    if sighting.decoded:
+        return _built(sighting, sighting.decoded)
+    if sighting.suspect:
         return None
     try:
         spans = _distinct(sighting.glances)
         return _summary(sighting.trace_id, spans) if spans else None
     except (*skim.MISFITS, TypeError, KeyError, AttributeError):
         return None
+
+
+def _built(sighting: Sighting, spans: list[Span]) -> RunSummary | None:
+    """Spans that are decoded already are built at once, if they look like a whole run."""
+    ids = [span.span_id for span in spans if not span.fragment]
+    # Steps with no number are named by their position, which a survey does not know.
+    whole = len(spans) == len(sighting.glances) and len(set(ids)) == len(ids) > 0
+    return build_run(spans).summary if whole and sighting.rooted else None
 
 
 def _distinct(glances: list[Glance]) -> dict[str, Glance]:

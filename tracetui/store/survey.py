@@ -50,11 +50,17 @@ class Report(Struct):
 
 
 def cuts(segment: Segment) -> list[int]:
-    """Offsets between records, about a block apart. One big document has only the first."""
+    """Offsets between records, about a block apart."""
     found = [0]
     with suppress(Gone):
         while found[-1] + BLOCK < segment.size and (cut := framing.boundary(segment, found[-1] + BLOCK)):
             found.append(cut)
+    if found[-1] + 2 * BLOCK < segment.size:
+        # One big document can be cut only by framing it from its start, which is quick beside decoding it.
+        framer = Framer(segment, found[-1])
+        for _ in framer.batches():
+            if found[-1] + BLOCK <= framer.offset < segment.size:
+                found.append(framer.offset)
     return found
 
 
@@ -111,7 +117,7 @@ def _add_entries(report: Report, found: Found, batch: Batch, matching: set[int],
             sighting.suspect,
             sighting.links,
             sighting.logs_only,
-            sighting.skimmed,
+            skimmed=not sighting.decoded,
         )
         if shared:
             entry.shared = not shared.isdisjoint(records)
