@@ -83,7 +83,9 @@ def test_a_span_that_the_skim_cannot_take_is_kept(tmp_path, odd):
 def test_a_span_that_only_the_real_reader_refuses_is_damage_to_its_run(tmp_path):
     records = lines(run(0, "red")).splitlines(keepends=True)
     records[1] = records[1].replace('{"stringValue": "pay"}', '{"intValue": "pay"}')
-    assert damaged_runs(tmp_path, records) == {trace_id(0): [2]}
+    with Store([write(tmp_path / "t", "".join(records))]) as store:
+        assert [damage.line for damage in store.latest().damage] == [2]
+        assert store.damage == store.latest().damage
 
 
 def test_damage_that_comes_later_reopens_the_run(tmp_path):

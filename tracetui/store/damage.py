@@ -41,7 +41,11 @@ class Flaws:
         self._open: list[Flaw] = []
 
     def add(self, flaw: Flaw) -> None:
-        insort(self.by_segment.setdefault(located(flaw.address)[0], []), flaw)
+        flaws = self.by_segment.setdefault(located(flaw.address)[0], [])
+        at = bisect_left(flaws, flaw)
+        if flaw in flaws[at : at + 1]:
+            return
+        flaws.insert(at, flaw)
         for trace_id in flaw.named:
             self._naming.setdefault(trace_id, []).append(flaw)
         if flaw.batch or not flaw.named:

@@ -49,7 +49,7 @@ class Loader:
         if not now.spans:
             reason = now.lost[0].reason if now.lost else "its file has changed"
             raise Gone(f"run {entry.trace_id} cannot be read: {reason}")
-        now.flaws = now.lost + self._flaws_of(entry, now)
+        now.flaws = sorted({*now.lost, *self._flaws_of(entry, now)})
         if not now.run or now.flaws != known.flaws:
             now.run = build_run(now.spans, numbered(now.flaws, self._segments), now.described)
             self._runs.put(entry.trace_id, now, _weight(entry, now))
@@ -87,9 +87,13 @@ class Loader:
             try:
                 share = self._shares.read(entry, address, length)
                 share = decode(share, entry.prose, len(spans)) if isinstance(share, bytes) else share
-            except (Gone, Unreadable, Foreign) as error:
-                if not lost or lost[-1].reason != str(error):
-                    lost.append(Flaw(address, length, str(error)))
+            except Gone as error:
+                lost = lost or [Flaw(address, length, str(error))]
+                continue
+            except (Unreadable, Foreign) as error:
+                # The skim does not look inside payloads, so this may be the first that is known of it.
+                lost.append(Flaw(address, length, str(error), (entry.trace_id,)))
+                self._flaws.add(lost[-1])
                 continue
             spans += (replace(span, trace_id=entry.trace_id) for span in share) if entry.read_as else share
         return _Loaded(places, spans, lost, known.described)
