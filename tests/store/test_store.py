@@ -229,6 +229,14 @@ def test_opened_runs_are_let_go(opened, monkeypatch):
     assert store.run(trace_id(0)) is not first
 
 
+def test_a_big_run_is_kept_however_many_small_ones_are_opened(opened, monkeypatch):
+    monkeypatch.setattr(loading, "RUN_BYTES", 20_000)
+    store = opened(lines(run(0, steps=30), *map(run, range(1, 20))))
+    big = store.run(trace_id(0))
+    assert len(list(store.holding([b"r-1"]))) == 11
+    assert store.run(trace_id(0)) is big
+
+
 def test_a_run_whose_bytes_are_gone_says_so(opened, tmp_path):
     store = opened(lines(run(0), run(1)), follow=True)
     store.scan()

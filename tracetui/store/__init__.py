@@ -1,7 +1,8 @@
 """The runs in a set of sources: where each one's records are, and the run itself when it is asked for.
 
-`survey` reads blocks of the sources on every core, `glance` says which runs their records belong to, and
-`index` keeps that. `loading` builds one run with the real reader. `live` keeps a screen up to date.
+To index, `scanner` cuts the sources into blocks and `workers` run a `survey` of each, in which `glance`
+says which runs the records belong to; `index` and `damage` keep the result. To open a run, `loading` hands
+its `shares` of the records to the real reader. `live` keeps a screen up to date, starting from `ending`.
 """
 
 from tracetui.store.store import Store

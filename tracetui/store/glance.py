@@ -16,7 +16,8 @@ from tracetui.store.markers import markers_of
 from tracetui.store.records import decode, is_nameless
 from tracetui.store.sieve import Sieve
 
-_TROUBLE = (b"error", b"exception")
+_TROUBLE = (b"error", b"exception", b"retry-prompt", b"retry_prompt")
+"""A green span that failed has one of these words somewhere."""
 _ERROR_MEANT = rb"error\w*+(?!\\*[\"']\s*:\s*(?:null|none|false))"
 _START, _RECORD = attrgetter("start"), attrgetter("record")
 
@@ -74,15 +75,15 @@ def runs_in(records: Sequence[bytes], sieve: Sieve | None = None, prose: bool = 
     glances, left = ([], list(range(len(records)))) if prose else skim.skim(records)
     _add_glances(found, glances, troubled)
     for position in left:
+        record = records[position]
         try:
-            record = records[position]
-            _add_spans(
-                found, decode(record, prose), position, position in troubled and _means_trouble(record)
-            )
+            spans = decode(record, prose)
         except Unreadable as error:
             found.broken.append((position, str(error)))
         except Foreign as error:
             found.foreign = str(error)
+        else:
+            _add_spans(found, spans, position, troubled=position in troubled and _means_trouble(record))
     return found
 
 
@@ -110,7 +111,7 @@ def _add_glances(found: Found, glances: list[Glance], troubled: set[int]) -> Non
 def _means_trouble(data: bytes) -> bool:
     """Whether the words are there for more than `"error": null`."""
     text = data.lower()
-    return b"exception" in text or bool(re.search(_ERROR_MEANT, text))
+    return any(word in text for word in _TROUBLE[1:]) or bool(re.search(_ERROR_MEANT, text))
 
 
 def _fails_unseen(glance: Glance) -> bool:
@@ -136,7 +137,5 @@ def _add_spans(found: Found, spans: list[Span], position: int, troubled: bool) -
         sighting.decoded.append(span)
         sighting.logs_only &= span.fragment
         sighting.links += tuple(link.trace_id for link in span.links)
-        if not sighting.suspect:
-            sighting.suspect = span.status == "error" or (
-                troubled and conventions.describe(span).error is not None
-            )
+        if not sighting.suspect and (troubled or span.status == "error"):
+            sighting.suspect = conventions.describe(span).error is not None

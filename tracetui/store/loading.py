@@ -35,7 +35,7 @@ class _Loaded(Struct):
 class Loader:
     def __init__(self, segments: Sequence[Segment], flaws: Flaws) -> None:
         self._segments, self._flaws = segments, flaws
-        self._runs: Recent[_Loaded] = Recent(RUN_BYTES, at_least=2)
+        self._runs: Recent[_Loaded] = Recent(RUN_BYTES, heavy=2)
         self._shares = Shares(segments)
 
     def run(self, entry: Entry) -> Run:
@@ -56,7 +56,8 @@ class Loader:
         return now.run
 
     def summary(self, entry: Entry) -> RunSummary:
-        if entry.skimmed and not (entry.suspect or entry.read_as) and (records := self.records(entry)):
+        ordinary = entry.skimmed and not (entry.suspect or entry.read_as)
+        if ordinary and not self._runs.get(entry.trace_id) and (records := self.records(entry)):
             for sighting in runs_in(records).runs.values():
                 if quick := quick_summary(sighting):
                     return quick
@@ -115,5 +116,5 @@ class Summariser:
     def _loader(self) -> Loader:
         return Loader(self._segments, Flaws())
 
-    def __call__(self, entries: Iterable[Entry]) -> Iterator[list[RunSummary]]:
-        yield [self._loader.summary(entry) for entry in entries]
+    def __call__(self, entries: Iterable[Entry]) -> Iterator[RunSummary]:
+        return map(self._loader.summary, entries)

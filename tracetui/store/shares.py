@@ -23,7 +23,7 @@ class Shares:
         self._segments = segments
         self._layouts: dict[int, tuple[Layout, int]] = {}
         """For each batch that has been read, its layout and the offset that this counts from."""
-        self._decoded: Recent[dict[str, list[Span]]] = Recent(_DECODED_BYTES, at_least=3)
+        self._decoded: Recent[dict[str, list[Span]]] = Recent(_DECODED_BYTES, heavy=2)
 
     def read(self, entry: Entry, address: int, length: int) -> Share:
         number, offset = located(address)

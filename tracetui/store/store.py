@@ -35,7 +35,8 @@ class Store:
         self._follow = follow
         self._scanning = threading.RLock()
         self._unlinked: str | None = None
-        self._forget()
+        """A run that `scan_for` found no link to."""
+        self._start_afresh()
 
     def __enter__(self) -> "Store":
         return self
@@ -165,12 +166,12 @@ class Store:
                 scanned = self._scanner.scan(wants, progress)
             except BaseException:
                 # Half an index would give wrong answers to a caller that goes on after Ctrl+C.
-                self._forget()
+                self._start_afresh()
                 raise
             self._scanned = True
         return scanned
 
-    def _forget(self) -> None:
+    def _start_afresh(self) -> None:
         self._scanner = Scanner(self.sources.segments)
         self.index = self._scanner.index
         self._loader = Loader(self.sources.segments, self._scanner.flaws)
@@ -228,9 +229,11 @@ class Store:
         known = [entry.summary for entry in entries]
         lacking = [entry for entry, summary in zip(entries, known, strict=True) if not summary]
         sizes = [len(entry.places) for entry in lacking]
-        segments = self.sources.segments
-        jobs = workers.spread(Summariser(segments), _jobs(lacking), descriptors(segments))
-        made = [summary for job in jobs for summary in job]
+        segments, jobs = self.sources.segments, _jobs(lacking)
+        if len(jobs) < workers.FEWEST_JOBS:
+            made = [self._loader.summary(entry) for entry in lacking]
+        else:
+            made = list(workers.spread(Summariser(segments), jobs, descriptors(segments)))
         for entry, size, summary in zip(lacking, sizes, made, strict=True):
             _keep(entry, size, summary)
         fresh = iter(made)
