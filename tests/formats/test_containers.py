@@ -187,6 +187,18 @@ def test_phoenix_attributes_are_unfolded():
     assert [part.content for part in conventions.describe(span).context.parts] == ["Hi"]
 
 
+def test_an_attribute_that_is_not_the_number_it_claims_keeps_the_span():
+    assert decoded(otlp(otlp_span(number="n/a")))[0].attributes == {"n": "n/a"}
+
+
+def test_langfuse_observations_are_typed_by_what_they_did():
+    reply = {"role": "assistant", "tool_calls": [{"name": "work", "args": {}}]}
+    handler = OBSERVATION | {"id": PARENT, "parentObservationId": None, "type": "GENERATION"}
+    call = OBSERVATION | {"id": "call", "type": "GENERATION", "model": "m", "output": reply}
+    spans = decoded({"id": TRACE, "observations": [handler, call, OBSERVATION]})
+    assert [conventions.describe(span).kind for span in spans] == ["other", "model", "tool"]
+
+
 def test_a_langchain_tool_that_langfuse_kept_as_a_plain_span():
     output = {"type": "tool", "content": '{"id": "K-1"}', "tool_call_id": "c"}
     step = conventions.describe(decoded(OBSERVATION | {"input": "{'q': 1}", "output": output})[0])

@@ -120,6 +120,12 @@ EXCHANGES = {
         {"role": "assistant", "function_call": FUNCTION},
         {"role": "tool", "content": json.dumps({"content": text(FOUND_JSON), "isError": False})},
     ],
+    "repr of objects": [
+        "ChatMessage(role=<MessageRole.SYSTEM: 'system'>, content='Be brief.')",
+        "role='user' content='Hi' name=None",
+        f"role='assistant' content=None tool_calls={[{'id': 'c', 'function': FUNCTION}]}",
+        f"role='tool' content={FOUND_JSON!r} tool_call_id='c'",
+    ],
     "smolagents": [
         SYSTEM,
         USER,

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Protocol
 
-from msgspec import UNSET
-
 from tracetui.conventions import (
     adk,
     completing,
@@ -132,9 +130,7 @@ def _decided(claims: list[tuple[Convention, Kind]]) -> tuple[str, Kind]:
 
 def _fill_common(step: Step, attributes: Attributes) -> None:
     """The GenAI keys for the model and its tokens, which nearly every convention borrows."""
-    step.facts.model = held(attributes, ("gen_ai.response.model", "gen_ai.request.model"))
-    step.facts.sampling = {
-        name: attributes[key] for key, name in _SAMPLING.items() if key in attributes
-    } or UNSET
+    settings = {name: attributes[key] for key, name in _SAMPLING.items() if key in attributes}
+    filling.pins(step, held(attributes, ("gen_ai.response.model", "gen_ai.request.model")), settings)
     cost = attributes.get("operation.cost", attributes.get("gen_ai.usage.cost"))
     filling.usage(step, attributes, *_TOKENS, cost=cost)

@@ -17,16 +17,8 @@ Attributes = Mapping[str, Any]
 ContextReader = Callable[[Attributes], Context]
 
 SAMPLING = (
-    *("temperature", "top_p", "top_k", "seed", "max_tokens", "max_completion_tokens", "max_output_tokens"),
-    *(
-        "frequency_penalty",
-        "presence_penalty",
-        "reasoning_effort",
-        "topP",
-        "topK",
-        "maxOutputTokens",
-        "maxTokens",
-    ),
+    *("temperature", "top_p", "top_k", "seed", "frequency_penalty", "presence_penalty", "reasoning_effort"),
+    *("max_tokens", "max_completion_tokens", "max_output_tokens"),
 )
 _TASK_KEYS = ("task", "input", "prompt", "query", "user_prompt", "new_message")
 
@@ -121,10 +113,10 @@ def by_kind(step: Step, inputs: str, outputs: str, *, name: Any = None) -> None:
 def pins(step: Step, model: Any, settings: Any = None) -> None:
     if model and step.facts.model is UNSET:
         step.facts.model = model
-    if step.facts.sampling is UNSET and isinstance(settings := parsed(settings), dict):
-        step.facts.sampling = {
-            key: settings[key] for key in SAMPLING if settings.get(key) is not None
-        } or UNSET
+    if isinstance(settings := parsed(settings), dict):
+        found = {key: settings[key] for key in SAMPLING if settings.get(key) not in (None, [])}
+        known = step.facts.sampling or {}
+        step.facts.sampling = (found | known or UNSET) if isinstance(known, dict) else known
 
 
 def usage(

@@ -41,6 +41,14 @@ def text(value: Any) -> str:
     return "" if value is None else str(value)
 
 
+def number(value: Any, kind: type[int] | type[float]) -> Any:
+    """An attribute that says it is a number, quoted or not. One that is not keeps its span all the same."""
+    try:
+        return kind(value) if isinstance(value, str) else value
+    except ValueError:
+        return value
+
+
 def identifier(value: Any, digits: int = SPAN_DIGITS) -> str:
     """An OTel id as lower-case hex, from hex, `0x` hex, base64 or an integer. Other ids stay as written.
 
@@ -63,10 +71,10 @@ def nanoseconds(value: Any) -> int | None:
     """A time that the container defines as epoch nanoseconds, where 0 means none."""
     if not value:
         return None
-    number = int(value)
-    if not 0 <= number < _LAST_INSTANT:
+    count = int(value)
+    if not 0 <= count < _LAST_INSTANT:
         raise Unreadable("a time is out of range")
-    return number or None
+    return count or None
 
 
 def instant(value: Any) -> int | None:

@@ -6,6 +6,7 @@ from tracetui.formats.fields import (
     Record,
     identifier,
     nanoseconds,
+    number,
     status_of,
     text,
 )
@@ -51,7 +52,7 @@ def _ref(raw: Record) -> SpanRef:
 
 def _tags(tags: list[Record] | None) -> Record:
     return {
-        text(tag["key"]): int(tag["value"]) if tag.get("type") == "int64" else tag.get("value")
+        text(tag["key"]): number(tag.get("value"), int) if tag.get("type") == "int64" else tag.get("value")
         for tag in tags or ()
     }
 

@@ -6,14 +6,16 @@ Langfuse kept in its metadata.
 
 from typing import Any
 
+from tracetui import messages
 from tracetui.formats.fields import TRACE_DIGITS, Foreign, Record, first, identifier, instant, text
 from tracetui.model import Span
 from tracetui.payloads import parsed
 
 _TYPE, _MODEL = "langfuse.observation.type", "langfuse.observation.model.name"
+_OUTPUT = "langfuse.observation.output"
 _FIELDS = {
     "langfuse.observation.input": ("input",),
-    "langfuse.observation.output": ("output",),
+    _OUTPUT: ("output",),
     _MODEL: ("model", "providedModelName", "provided_model_name"),
     "langfuse.observation.model.parameters": ("modelParameters", "model_parameters"),
     "langfuse.observation.usage_details": ("usageDetails", "usage_details", "usage"),
@@ -43,22 +45,27 @@ def spans(record: Record, position: int) -> list[Span]:
     if any(isinstance(observation, str) for observation in observations):
         raise Foreign("a Langfuse trace list with only the ids of its observations")
     found = [_span(observation, trace) for observation in observations]
-    parents = {span.parent_id for span in found}
-    for span in found:
-        # Applications label a whole handler a generation. One that is a model call names its model.
-        if (
-            span.span_id in parents
-            and span.attributes[_TYPE] == "generation"
-            and _MODEL not in span.attributes
-        ):
-            span.attributes[_TYPE] = "span"
+    _retype(found)
     return found
+
+
+def _retype(trace: list[Span]) -> None:
+    """Applications type their observations loosely, and the trace as a whole says what each really is."""
+    parents = {span.parent_id for span in trace}
+    replies = (span.attributes.get(_OUTPUT) for span in trace if span.attributes[_TYPE] == "generation")
+    called = {part.tool for reply in replies for part in messages.response(reply) if part.kind == "call"}
+    for span in trace:
+        kind = span.attributes[_TYPE]
+        if kind == "span" and span.name in called:
+            span.attributes[_TYPE] = "tool"
+        elif kind == "generation" and span.span_id in parents and _MODEL not in span.attributes:
+            span.attributes[_TYPE] = "span"  # a whole handler: a real model call names its model
 
 
 def _span(raw: Record, trace: Record) -> Span:
     metadata = _mapping(raw.get("metadata"))
     attributes = dict(_mapping(metadata.get("attributes")))
-    attributes[_TYPE] = _type(raw, metadata)
+    attributes[_TYPE] = _type(raw)
     for key, names in _FIELDS.items():
         if (value := first(raw, *names)) is not None:
             attributes[key] = value
@@ -85,11 +92,7 @@ def _mapping(value: Any) -> Record:
     return value if isinstance(value, dict) else {}
 
 
-def _type(raw: Record, metadata: Record) -> str:
+def _type(raw: Record) -> str:
     """Before Langfuse had a type for tools, LangChain's were plain spans that returned a tool message."""
     kind = text(raw["type"]).lower()
-    if kind != "span":
-        return kind
-    in_tool_node = metadata.get("langgraph_node") == "tools" and raw.get("name") != "tools"
-    failed_there = in_tool_node and raw.get("level") == "ERROR"
-    return "tool" if failed_there or "tool_call_id" in _mapping(raw.get("output")) else kind
+    return "tool" if kind == "span" and "tool_call_id" in _mapping(raw.get("output")) else kind

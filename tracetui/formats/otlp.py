@@ -10,6 +10,7 @@ from tracetui.formats.fields import (
     first,
     identifier,
     nanoseconds,
+    number,
     status_of,
     text,
 )
@@ -120,9 +121,9 @@ def value(wrapped: Record | None) -> Any:
         plain: Any
         kind, plain = next(iter(holder[key].items())) if holder[key] else ("", None)
         if kind in ("intValue", "int_value"):
-            plain = int(plain)
+            plain = number(plain, int)
         elif kind in ("doubleValue", "double_value"):
-            plain = float(plain)
+            plain = number(plain, float)
         elif kind in ("arrayValue", "array_value"):
             plain = list(plain.get("values") or ())
             pending += [(plain, index) for index in range(len(plain))]

@@ -13,15 +13,25 @@ Block = dict[str, Any]
 
 _TEXT = ("text", "input_text", "output_text", "refusal", "user_prompt", "system_prompt")
 _REASONING = ("reasoning", "thinking", "redacted_thinking", "redacted_reasoning", "reasoningContent")
-_CLIENT_RUN = ("function", "custom_tool", "computer", "local_shell", "shell", "apply_patch")
+_BUILT_IN = ("computer_call", "local_shell_call", "shell_call", "apply_patch_call")
+_ITEM_CALLS = ("function_call", "custom_tool_call", *_BUILT_IN)
 _CALLS = frozenset(
-    ("tool_call", "tool_use", "function", "custom", "functionCall", "toolUse", "invalid_tool_call")
-) | {f"{tool}_call" for tool in _CLIENT_RUN}
+    (
+        "tool_call",
+        "tool_use",
+        "function",
+        "custom",
+        "functionCall",
+        "toolUse",
+        "invalid_tool_call",
+        *_ITEM_CALLS,
+    )
+)
 _RESULTS = frozenset(
     (
         *("tool_call_response", "tool_result", "tool_return", "tool_error", "retry_prompt", "toolResult"),
         *("function_response", "functionResponse", "function_call_result"),
-        *(f"{tool}_call_output" for tool in _CLIENT_RUN),
+        *(f"{call}_output" for call in _ITEM_CALLS),
     )
 )
 _EMPTY = ("cachePoint", "cache_point", "step_start", "thought_signature", "thoughtSignature")
@@ -59,12 +69,13 @@ def said(content: Any, role: Role) -> Part:
 def call(block: Block) -> Part:
     inner = block.get("function") or block.get("custom")
     fields = inner if isinstance(inner, dict) else block
+    kind = word(block, ("type",))
     return Part(
         kind="call",
         role="assistant",
         content=opened(held(fields, _ARGUMENTS)),
         call_id=word(block, _IDS),
-        tool=word(fields, _NAMES) or word(block, ("type",)),
+        tool=word(fields, _NAMES) or (kind if kind in _BUILT_IN else None),
     )
 
 

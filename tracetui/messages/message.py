@@ -36,7 +36,7 @@ def parts_of(value: Any, default: Role = "user", *, written: bool = False) -> li
     if isinstance(value, list) and len(value) == 2 and isinstance(value[0], str) and value[0] in ROLES:
         value = {"role": value[0], "content": value[1]}
     if isinstance(value, str):
-        value = {"role": default, "content": value}
+        value = _from_repr(value) or {"role": default, "content": value}
     if not isinstance(value, dict):
         return [opaque("a message that cannot be read", default)]
     message = _bare(value)
@@ -56,6 +56,12 @@ def parts_of(value: Any, default: Role = "user", *, written: bool = False) -> li
     if not found and role != "assistant":
         return [said(UNSET if content in (UNSET, None, []) else "", role)]
     return _without_repeats(found)
+
+
+def _from_repr(text: str) -> Block | None:
+    """Instrumentation that cannot serialise a message object writes its repr."""
+    message = parsed(f"Message({text})" if text.startswith("role=") else text)
+    return message if is_message(message) else None
 
 
 def _bare(message: Block) -> Block:
@@ -87,7 +93,7 @@ def _role(message: Block) -> Role | None:
         return None
     if name in ROLES:
         return ROLES[name]
-    return ROLES.get(name.rpartition(".")[2].lower().removesuffix("chunk").removesuffix("message"))
+    return ROLES.get(name.strip().rpartition(".")[2].lower().removesuffix("chunk").removesuffix("message"))
 
 
 def _is_block(message: Block) -> bool:

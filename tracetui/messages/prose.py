@@ -19,7 +19,9 @@ _RELAYED = (
     r"|`(?P<returned>[^`\n]*)` tool returned result|said|thought):\s*(?P<body>.*)"
 )
 _QUOTE = ("<<<BEGIN_QUOTED_AGENT_CONTENT>>>", "<<<END_QUOTED_AGENT_CONTENT>>>")
-_REACT = r"(?s)^Action: (?P<tool>[\w .-]{1,80})\s*?\nAction Input:(?P<input>.{0,20000}?)\nObservation:"
+_REACT = (
+    r"(?s)^Action: (?P<tool>[\w .-]{1,80})\n{1,3}Action Input:(?P<input>(?:(?!\nAction: ).)*?)\nObservation:"
+)
 
 
 def parts(text: str, role: Role) -> list[Part]:
