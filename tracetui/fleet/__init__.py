@@ -1,8 +1,8 @@
 """Questions across runs: is it one fault or many, who else got the value, and where should a check go?"""
 
-from tracetui.fleet.carrying import search
+from tracetui.fleet.carrying import search, search_all
 from tracetui.fleet.checks import Bounds, Check, bounds
-from tracetui.fleet.origins import Group, failures, groups
+from tracetui.fleet.origins import Group, groups
 from tracetui.fleet.usual import Baseline, Comparison, baseline, rerank
 
 __all__ = [
@@ -13,8 +13,8 @@ __all__ = [
     "Group",
     "baseline",
     "bounds",
-    "failures",
     "groups",
     "rerank",
     "search",
+    "search_all",
 ]

@@ -1,15 +1,12 @@
 """Failures grouped by where their value entered: is it one fault, or many?"""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from msgspec import Struct
 
-from tracetui import provenance
 from tracetui.fleet.readings import full_name
-from tracetui.model import Run
 from tracetui.provenance.answer import Verdict, Walk
-from tracetui.store import Store
 
 
 class Group(Struct):
@@ -17,14 +14,6 @@ class Group(Struct):
     """Reads on from a count: "31 of 40 entered at ocr_document.damage_area_cm2"."""
     verdict: Verdict
     trace_ids: list[str]
-
-
-def failures(store: Store) -> Iterator[tuple[Run, Walk]]:
-    """Every failed run in the index with its walk, oldest first."""
-    for summary in store.runs():
-        if summary.status == "failed":
-            run = store.run(summary.trace_id)
-            yield run, provenance.walk(run, others=store)
 
 
 def groups(walks: Iterable[Walk]) -> list[Group]:

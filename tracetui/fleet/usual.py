@@ -41,19 +41,18 @@ class Baseline:
     def compare(self, step: Step, run: Run | None = None) -> list[Comparison]:
         """One for each of the step's numbers that enough green runs have too; for a list, its oddest item."""
         chosen: dict[Field, float] = {}
-        for field, value in readings(step, run):
-            if field in self._spreads and is_amount(value):
-                if field not in chosen or self._spreads[field][0].unusual(value):
-                    chosen[field] = value
+        known = (pair for pair in readings(step, run) if pair[0] in self._spreads and is_amount(pair[1]))
+        for field, value in known:
+            if field not in chosen or self._spreads[field][0].unusual(value):
+                chosen[field] = value
         return [compared(field, value, *self._spreads[field]) for field, value in chosen.items()]
 
 
 def baseline(store: Store, limit: int = 500) -> Baseline:
-    """From the latest green runs in the index."""
+    """From the latest green runs."""
     values: defaultdict[Field, list[float]] = defaultdict(list)
     runs: Counter[Field] = Counter()
-    for summary in islice((s for s in reversed(store.runs()) if s.status == "ok"), limit):
-        run = store.run(summary.trace_id)
+    for run in islice((run for run in store.holding() if run.summary.status == "ok"), limit):
         amounts = [pair for step in run.timeline for pair in readings(step, run) if is_amount(pair[1])]
         runs.update({field for field, _ in amounts})
         for field, value in amounts:
