@@ -43,7 +43,7 @@ class Debugger(App[None], inherit_bindings=False):
         if not self.is_headless:
             for number in (signal.SIGHUP, signal.SIGTERM):
                 self._ui_loop.add_signal_handler(number, self.exit, None, 128 + number)
-        self.set_interval(1, self.session.update)
+        self.set_interval(1, self.session.tick)
 
     def on_unmount(self) -> None:
         self.session.close()

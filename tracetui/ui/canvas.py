@@ -1,6 +1,7 @@
 """The one widget. It shows a frame of lines, and repaints only the rows that changed."""
 
 from rich.segment import Segment
+from rich.style import Style
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
@@ -30,5 +31,19 @@ class Canvas(Widget, can_focus=True):
 
     def render_line(self, y: int) -> Strip:
         line = self.lines[y] if y < len(self.lines) else []
-        segments = Segment.simplify(Segment(text, self.look.style(names)) for text, names in line)
-        return Strip(segments).adjust_cell_length(self.size.width, self.look.style(""))
+        segments: list[Segment] = []
+        for text, names in line:
+            style = self.look.style(names)
+            # Each change of style costs some forty bytes on the wire, and blanks seldom need one.
+            if segments and text.isspace() and _same_blank(style, segments[-1].style):
+                style = segments[-1].style or style
+            segments.append(Segment(text, style))
+        return Strip(Segment.simplify(segments)).adjust_cell_length(self.size.width, self.look.style(""))
+
+
+def _same_blank(one: Style, other: Style | None) -> bool:
+    return (
+        other is not None
+        and one.bgcolor == other.bgcolor
+        and not (one.reverse or other.reverse or one.underline or other.underline)
+    )

@@ -19,7 +19,6 @@ from tracetui.ui.views.payload import Painter
 
 _PATIENCE = 0.008
 _TYPING_PAUSE = 0.3
-_FOLLOWED_VALUES = 6
 
 
 class Fetcher:
@@ -77,14 +76,7 @@ class Fetcher:
             return
         run, stages = state.outline.run, state.stages.copy()
         value = state.role.value if state.role else None
-        values = dict.fromkeys(held for hop in state.path for held in (hop.value, *hop.operands) if held)
-        followed = dict.fromkeys(list(values)[:_FOLLOWED_VALUES], "carrier mark")
-        if state.walk and state.walk.origin and state.walk.origin.value:
-            followed[state.walk.origin.value] = "origin mark"
-        if state.calm:
-            followed = {}
-        if state.search.matches.exact and state.search.query:
-            followed.setdefault(state.search.matches.query, "match mark")
+        followed = detail.followed(state)
         self.lanes["detail"].ask(
             (step.ref, room, tuple(stages.items()), tuple(followed.items())),
             lambda: [detail.describe(Painter(room, stages, followed), run, step, usual, value)],
@@ -119,7 +111,7 @@ class Fetcher:
             self._found, self._news = (value, found, done), self._news + 1
             green = sum(summary.status == "ok" for summary, _, _ in found)
             count = f"{counted(len(found), 'run')}{'' if done else ' so far'}, {green:,} green"
-            state.search.elsewhere = f"{count} (v lists them)" if found else "in no run"
+            state.search.elsewhere = f"{count} (`v` lists them)" if found else "in no run"
 
         delay = _TYPING_PAUSE if state.search.typing else 0
         self.lanes["everywhere"].ask(value, partial(answers.carrying, self._store, value), use, delay=delay)
@@ -137,6 +129,8 @@ class Fetcher:
             makers["audit"] = lambda: audit.page(
                 contract.audit(run), trials, step.ref if step else None, room
             )
+        else:
+            makers["audit"] = audit.nothing
         if state.view == "runs":
             self._survey_runs()
         else:

@@ -65,7 +65,7 @@ class Lane:
                 self._idle.clear()
                 # A daemon, so that a long search never holds up the exit.
                 threading.Thread(target=self._work, daemon=True).start()
-        if patience and self._idle.wait(patience):
+        if patience and self.fresh and self._idle.wait(patience):
             self.deliver()
 
     def cancel(self) -> None:

@@ -65,6 +65,12 @@ def joined(parts: Iterable[Line], between: Piece) -> Line:
     return line
 
 
+def keyed(text: str, style: str = "") -> Line:
+    """One of our own sentences, with each `key` in it drawn as a key."""
+    parts = re.split(r"`(\S|Tab|Esc|Enter)`", text)
+    return [(part, "accent bold" if at % 2 else style) for at, part in enumerate(parts)]
+
+
 def highlighted(line: Line, spans: Iterable[tuple[int, int]], style: str) -> Line:
     """Adds a style to ranges of the line's text."""
     for start, end in spans:

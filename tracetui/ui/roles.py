@@ -16,6 +16,7 @@ class Look(NamedTuple):
 
 LOOKS = {
     "origin": Look("◆", "origin", "origin", "the value entered here"),
+    "gateway": Look("◆", "origin", "holds origin", "the origin is in this span's linked run"),
     "repeat": Look("◆", "origin", "repeat", "the same action again, in a run that raised nothing"),
     "repeated": Look("●", "carrier", "first", "the action that was later repeated"),
     "symptom": Look("✗", "symptom", "symptom", "the failure that the walk starts from"),
@@ -81,4 +82,7 @@ def roles(walk: Walk) -> dict[SpanRef, Role]:
             found[ref(suspect)] = Role("suspect", suspect.value, suspect.why)
     if walk.origin:
         give(walk.origin, "origin", walk.origin.why)
+        here = [hop for hop in walk.path if hop.trace_id == walk.trace_id]
+        if here and walk.origin.trace_id != walk.trace_id and here[-1].link == "returned":
+            found[ref(here[-1])] = Role("gateway", None)
     return found

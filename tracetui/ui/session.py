@@ -17,8 +17,8 @@ from tracetui.ui.navigation import chain, pointer, search
 from tracetui.ui.state import State
 from tracetui.ui.views import frame
 
-_LONGEST_WAIT = 3.0
-"""Seconds that a key typed ahead waits for what it acts on."""
+_PATIENT_TICKS = 5
+"""How many seconds a key that was typed ahead waits for what it acts on."""
 
 
 class Host(Protocol):
@@ -43,7 +43,8 @@ class Session:
         self._fetcher = Fetcher(state, store, lambda: Lane(self._post, host.fail))
         self._size = (80, 24)
         self._layout = frame.lay_out(state, *self._size)
-        self._typed: deque[tuple[str, float]] = deque()
+        self._typed: deque[str] = deque()
+        self._waited = 0
         self._focus = state.focus
         self._snapshots: deque[Snapshot] = deque(maxlen=1)
         self._live = Live(store, self._notify, self._focus)
@@ -66,9 +67,16 @@ class Session:
         self.update()
 
     def press(self, *pressed: str) -> None:
-        if "ctrl+c" in pressed:
+        if "ctrl+c" in pressed or (self._waited > 1 and pressed[-1:] in (("escape",), ("q",))):
             self._typed.clear()
-        self._typed += [(key, time.monotonic() + _LONGEST_WAIT) for key in pressed]
+        self._typed += pressed
+        self.update()
+
+    def tick(self) -> None:
+        """Once a second: for the clock, and so that no key waits for ever."""
+        self._waited += 1
+        if self._waited == 2:
+            self.state.say("Still working; your keys will follow. `Esc` forgets them.", "muted")
         self.update()
 
     def point(self, x: int, y: int, wheel: int = 0, clicks: int = 1) -> None:
@@ -80,14 +88,14 @@ class Session:
         """Acts on the keys that can be acted on, asks for what the state lacks, and draws."""
         self._supply()
         while self._typed:
-            pressed, deadline = self._typed[0]
-            key = keys.bound(self.state, pressed)
-            if key and self._must_wait(key) and time.monotonic() < deadline:
+            key = keys.bound(self.state, self._typed[0])
+            if key and self._must_wait(key) and self._waited < _PATIENT_TICKS:
                 break
             self._typed.popleft()
             if key:
                 self._act(key)
                 self._supply()
+        self._waited = self._waited if self._typed else 0
         self.state.now = time.time()
         self._layout = frame.lay_out(self.state, *self._size)
         pointer.fit_to(self.state, self._layout.height, frame.detail_height(self.state, self._layout))
@@ -137,19 +145,20 @@ class Session:
         state = self.state
         text = export.text(state)
         if not text or not state.answer:
-            state.say("There is nothing to export yet. Press / and type a value to walk it.", "warning")
+            state.say("There is nothing to export yet. Press `/` and type a value to walk it.", "warning")
         elif how == "copy":
             self._host.send_to_clipboard(text)
-            state.say("Sent to the clipboard. If it does not paste, x saves a file.", "ok")
+            state.say("Sent to the clipboard. If it does not paste, `x` saves a file.", "ok")
         elif how == "page":
             problem = self._host.page(text)
-            state.message = (f"{problem} x saves a file.", "warning") if problem else None
+            state.message = (f"{problem} `x` saves a file.", "warning") if problem else None
         else:
             try:
                 state.say(f"Saved {export.save(text, state.answer.run.trace_id)}", "ok bold")
             except OSError as error:
                 state.say(
-                    f"Cannot save here: {error.strerror}. p opens it in the pager; y copies it.", "warning"
+                    f"Cannot save here: {error.strerror}. `p` opens it in the pager; `y` copies it.",
+                    "warning",
                 )
 
     def _post(self, work: Callable[[], None]) -> None:

@@ -109,7 +109,7 @@ def _origin_hop(state: State) -> int:
 def _has_chain(state: State) -> bool:
     state.view = "trace"
     if not state.path:
-        state.say("There is no chain yet. Press w on a call, or / and type a value.")
+        state.say("There is no chain yet. Press `w` on a call, or `/` and type a value.")
     return bool(state.path)
 
 
@@ -117,7 +117,7 @@ def back(state: State) -> None:
     if not _has_chain(state):
         return
     if state.on_hop and state.hop == len(state.path) - 1:
-        state.say("The chain ends here. x saves it; f goes forward again.")
+        state.say("The chain ends here. `x` saves it; `f` goes forward again.")
     _go_to_hop(state, min(state.hop + _stride(state), len(state.path) - 1))
 
 
@@ -125,7 +125,7 @@ def forward(state: State) -> None:
     if not _has_chain(state):
         return
     if state.on_hop and state.hop == 0:
-        state.say("The chain starts here. s lists the later calls that received its values.")
+        state.say("The chain starts here. `s` lists the later calls that received its values.")
     _go_to_hop(state, max(state.hop - _stride(state), 0))
 
 
@@ -157,7 +157,7 @@ def branch(state: State, by: int) -> None:
     branches = state.path[hop].branches
     if not branches:
         _go_to_hop(state, hop)
-        state.say("Nothing else was looked at from this hop. b goes back to the next one.")
+        state.say("Nothing else was looked at from this hop. `b` goes back to the next one.")
         return
     at = ((len(branches) if state.branch is None else state.branch) + by) % (len(branches) + 1)
     _go_to_hop(state, hop)

@@ -103,7 +103,7 @@ def walk_here(state: State) -> None:
     elif isinstance(target, SpanRef):
         chain.ask(state, Question(target.trace_id, target.span_id))
     elif not state.in_tree or not step:
-        state.say("There is no value on this row. j and k move to one; h and l choose within a row.")
+        state.say("There is no value on this row. `j` and `k` move to one; `h` and `l` choose within a row.")
     elif branch and branch.value:
         chain.ask(state, Question(branch.trace_id, branch.span_id, branch.value))
     else:

@@ -62,7 +62,7 @@ def adopt(state: State, matches: Matches) -> None:
 def next_match(state: State, by: int) -> None:
     span_ids, step = state.search.matches.span_ids, state.step
     if not span_ids or not step or not state.outline:
-        state.say("No span here holds that value." if sought(state) else "Press / and type a value first.")
+        state.say("No span here holds that value." if sought(state) else "Press `/` and type a value first.")
         return
     run = state.outline.run
     steps = [run.by_id[span_id] for span_id in span_ids if span_id in run.by_id][::by]

@@ -94,7 +94,7 @@ def toggle_wrappers(state: State) -> None:
 
 def toggle_chain_only(state: State) -> None:
     if not state.path:
-        state.say("There is no chain yet. Press / and type a value to walk it.")
+        state.say("There is no chain yet. Press `/` and type a value to walk it.")
         return
     state.chain_only = not state.chain_only
     _refilter(state)

@@ -47,6 +47,10 @@ def page(audit: Audit, trials: Trials | None, current: SpanRef | None, room: int
     return Page("audit", ("audit", note), Rows(first, len(audit.rows), row), start, places)
 
 
+def nothing() -> Page:
+    return Page("audit", ("audit", ""), Rows([Row([("There is no run to audit yet.", "muted")])]))
+
+
 def _text(line: Line, room: int, indent: int) -> list[Row]:
     return [Row(part) for part in wrap(line, room, indent, limit=6)]
 

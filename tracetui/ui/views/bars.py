@@ -4,18 +4,19 @@ from itertools import groupby
 
 from tracetui.plain import counted
 from tracetui.ui import keys
-from tracetui.ui.line import Line, joined, spread, width, wrap
+from tracetui.ui.line import Line, joined, keyed, spread, width, wrap
 from tracetui.ui.navigation import search
 from tracetui.ui.state import State
 from tracetui.ui.views.top import trouble
 
 _GAP = ("  ", "")
+_FIRST_TO_GO = ("failures", "move", "suspects")
 
 
 def bar(state: State, room: int) -> list[Line]:
     """One line, but for a message that needs more."""
     if state.message:
-        return wrap([(" ", ""), state.message], room - 1, 1, 3)
+        return wrap([(" ", ""), *keyed(*state.message)], room - 1, 1, 3)
     typed, typing = search.text(state), state.search.typing
     if not typed and not typing:
         return [_idle(state)]
@@ -30,7 +31,8 @@ def _idle(state: State) -> Line:
         return [(f" {feed.problem}", "warning")]
     if feed and trouble(feed):
         return [(f" {trouble(feed)}", "symptom")]
-    if state.view == "trace" and state.walk and state.walk.verdict == "unknown" and state.walk.missing:
+    walk = state.walk if state.view == "trace" and not state.calm else None
+    if walk and walk.verdict == "unknown" and walk.missing:
         return [
             (" s ", "accent"),
             ("lists what the record lacks, and the setting that would record it", "muted"),
@@ -56,7 +58,7 @@ def _found(state: State) -> Line:
     completion = (
         [("Tab ", "accent"), (matches.completion, "")] if state.search.typing and matches.completion else []
     )
-    elsewhere = [(state.search.elsewhere, "muted")] if state.search.elsewhere else []
+    elsewhere = keyed(state.search.elsewhere, "muted") if state.search.elsewhere else []
     return joined(
         [[(here, "muted")] if matches.exact or not completion else [], completion, elsewhere],
         (" · ", "border"),
@@ -72,6 +74,7 @@ def footer(state: State, room: int) -> Line:
     right = joined([entries.pop(word) for word in ("help", "quit") if word in entries], _GAP)
     # The ways out are the last to give way.
     spare = [word for word in entries if word not in ("export", "return", "cancel")]
+    spare.sort(key=lambda word: word in _FIRST_TO_GO)
     while spare and width(joined(entries.values(), _GAP)) + width(right) + 4 > room:
         del entries[spare.pop()]
     return spread([(" ", ""), *joined(entries.values(), _GAP)], [*right, (" ", "")], room)

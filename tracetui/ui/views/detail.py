@@ -11,12 +11,26 @@ from tracetui.model import Gap, Run, Step
 from tracetui.plain import iso
 from tracetui.ui.line import restyled, wrap
 from tracetui.ui.rows import BLANK, Pick, Question, Row, Rows, heading
-from tracetui.ui.state import Detail
+from tracetui.ui.state import Detail, State
 from tracetui.ui.views import conversation, fields, histogram
 from tracetui.ui.views.payload import Painter
 from tracetui.ui.views.words import step_duration, step_name
 
-_LINKS_SHOWN = 12
+_FOLLOWED_VALUES, _LINKS_SHOWN = 6, 12
+
+
+def followed(state: State) -> dict[str, str]:
+    """The values to mark wherever they stand, each with its style."""
+    walk, matches = None if state.calm else state.walk, state.search.matches
+    styles = {matches.query: "match"} if matches.exact else {}
+    if walk:
+        values = dict.fromkeys(value for hop in walk.path for value in (hop.value, *hop.operands) if value)
+        styles |= dict.fromkeys(list(values)[:_FOLLOWED_VALUES], "carrier")
+        if walk.symptom.value and walk.symptom.message is not None:
+            styles[walk.symptom.value] = "symptom"
+        if walk.origin and walk.origin.value:
+            styles[walk.origin.value] = "origin"
+    return {value: f"{style} mark" for value, style in styles.items()}
 
 
 def describe(painter: Painter, run: Run, step: Step, usual: Baseline | None, value: str | None) -> Detail:
@@ -102,7 +116,7 @@ def _edges(consumed: Sequence[Step], consumers: Sequence[Step], room: int) -> li
             picks.append(Pick(step.ref, len(text) + 1, len(text) + 1 + len(name)))
             text += f" {name}"
         rows += [Row([(label, "muted"), (text[len(label) :], "")], picks)] if steps else []
-    return [BLANK, heading("steps, by recorded reference"), *rows] if rows else []
+    return [BLANK, heading("consumed-by edges"), *rows] if rows else []
 
 
 def _record(painter: Painter, step: Step, judged: Sequence[contract.Field]) -> list[Row]:

@@ -96,14 +96,14 @@ class _Pane(NamedTuple):
     room: int
     title: Line
     lines: list[Line]
-    foot: str
+    foot: Line
     """Shown in the bottom border."""
 
 
 def _box(panes: list[_Pane], height: int) -> list[Line]:
     rule = ("─", "border")
     titles = [fit([rule, (" ", ""), *pane.title, (" ", "")], pane.room, rule) for pane in panes]
-    feet = [spread([], [(f" {p.foot} ", "dead"), rule] if p.foot else [], p.room, rule) for p in panes]
+    feet = [spread([], [*p.foot, rule], p.room, rule) for p in panes]
     rows = [[fit(p.lines[at] if at < len(p.lines) else [], p.room) for p in panes] for at in range(height)]
     return [_across(titles, "╭┬╮"), *(_across(row, "│││") for row in rows), _across(feet, "╰┴╯")]
 
@@ -117,9 +117,20 @@ def _title(text: str, note: str, active: bool) -> Line:
     return [(text, "accent bold" if active else "muted"), (f" · {note}" if note else "", "muted")]
 
 
-def _beyond(cursor: Cursor, count: int, height: int) -> str:
-    below = count - cursor.top - height
-    return "  ".join(([f"↑ {cursor.top:,}"] if cursor.top else []) + ([f"↓ {below:,}"] if below > 0 else []))
+def _beyond(cursor: Cursor, count: int, height: int) -> Line:
+    counts = (("↑", cursor.top), ("↓", count - cursor.top - height))
+    return [(f" {arrow} {rows:,} ", "dead") for arrow, rows in counts if rows > 0]
+
+
+def _origin_pointer(state: State) -> Line:
+    """Says which way the origin lies, when it is scrolled out of sight."""
+    origin = state.walk.origin if state.walk and not state.calm else None
+    run = state.outline.run if state.outline else None
+    step = run.by_id.get(origin.span_id) if origin and run and run.trace_id == origin.trace_id else None
+    shown = state.rows[state.tree.top : state.tree.top + state.height]
+    if not step or not shown or shown[0] <= step.index <= shown[-1]:
+        return []
+    return [(f" ◆ origin {'above' if step.index < shown[0] else 'below'} ", "origin bold")]
 
 
 def _tree(state: State, layout: Layout) -> _Pane:
@@ -132,7 +143,7 @@ def _tree(state: State, layout: Layout) -> _Pane:
             note = "only the chain"
         elif wrappers and not state.wrappers:
             note = f"W shows {counted(wrappers, 'wrapper')}"
-    foot = _beyond(state.tree, len(state.rows), layout.height)
+    foot = _origin_pointer(state) + _beyond(state.tree, len(state.rows), layout.height)
     return _Pane(
         layout.tree, _title(title, note, state.pane == "tree"), spans.lines(state, layout.tree), foot
     )
@@ -142,7 +153,7 @@ def _detail(state: State, layout: Layout) -> _Pane:
     step, detail, active = state.step, state.detail, state.pane == "detail"
     if not step or detail.of != step.ref:
         waiting = [[(" reading…", "dead")]] if step else []
-        return _Pane(layout.detail, _title(step_title(step) if step else "detail", "", active), waiting, "")
+        return _Pane(layout.detail, _title(step_title(step) if step else "detail", "", active), waiting, [])
     lines = _listed(state, detail.rows, state.detail_cursor, state.detail_height, layout.detail, active)
     lines += fields.pinned(detail.fields, layout.detail, layout.height)
     foot = _beyond(state.detail_cursor, len(detail.rows), state.detail_height)
@@ -152,7 +163,7 @@ def _detail(state: State, layout: Layout) -> _Pane:
 def _page(state: State, layout: Layout) -> _Pane:
     page, room = state.page, max(layout.width - 2, 0)
     if page.view != state.view:
-        return _Pane(room, _title(state.view, "", True), [[(" reading…", "dead")]], "")
+        return _Pane(room, _title(state.view, "", True), [[(" reading…", "dead")]], [])
     lines = _listed(state, page.rows, state.page_cursor, layout.height, room, active=True)
     foot = _beyond(state.page_cursor, len(page.rows), layout.height)
     return _Pane(room, _title(*page.title, True), lines, foot)

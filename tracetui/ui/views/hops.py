@@ -1,7 +1,9 @@
 """The strip under the panes: why the hop, branch or span under the cursor is or is not on the chain."""
 
-from tracetui.provenance.answer import Hop
-from tracetui.ui.line import Line, fit, restyled, width, wrap
+from tracetui.contract import Finding
+from tracetui.provenance.answer import Branch, Hop
+from tracetui.report.audit import QUESTIONS
+from tracetui.ui.line import Line, fit, keyed, restyled, width, wrap
 from tracetui.ui.roles import LOOKS, branch_role, ref
 from tracetui.ui.state import State
 from tracetui.ui.views.words import place_title
@@ -57,32 +59,44 @@ def _hop(state: State, at: int) -> Line:
 
 def _branches(hop: Hop) -> Line:
     dead = sum(branch.state == "ruled_out" for branch in hop.branches)
-    text = f"   ] shows the other branches at this hop: {len(hop.branches) - dead} live, {dead} ruled out."
-    return [(text, "muted")] if hop.branches else []
+    text = f"   `]` shows the other branches at this hop: {len(hop.branches) - dead} live, {dead} ruled out."
+    return keyed(text, "muted") if hop.branches else []
+
+
+def _branch(state: State, branch: Branch) -> Line:
+    word = LOOKS[branch_role(branch.state)].word
+    count = f"branch {(state.branch or 0) + 1} of {len(state.path[state.hop].branches)}  "
+    about = place_title(branch) + (f" ({branch.value})" if branch.value else "")
+    about += "" if word in branch.reason else f", {word}"
+    return [(count, "accent"), (f"{about}: ", "bold"), (branch.reason, "")]
+
+
+def _finding(finding: Finding) -> Line:
+    for name, judgement in finding.judgements.items():
+        if judgement.verdict == "supported":
+            return [(f"{name}, {QUESTIONS[name]}: ", "bold"), (judgement.deciding, "")]
+    if finding.next == "instrument":
+        return keyed("The record cannot say why it was repeated. `a` lists the fields that would.")
+    return keyed("`a` shows the field that decides each hypothesis, and what to do next.")
 
 
 def _explained(state: State) -> Line:
+    finding, role = state.answer.finding if state.answer else None, state.role
     if state.calm:
-        return [("w walks the likeliest value of the span under the cursor.", "muted")]
+        return keyed("`K` and `J` go to the tool calls; `w` walks a span's likeliest value.", "muted")
     if state.on_hop:
         return _hop(state, state.hop)
-    if branch := state.on_branch:
-        look = LOOKS[branch_role(branch.state)]
-        count = f"branch {(state.branch or 0) + 1} of {len(state.path[state.hop].branches)}  "
-        about = " ".join(filter(None, (place_title(branch), branch.value and f"({branch.value})")))
-        word = "" if look.word in branch.reason else f", {look.word}"
-        return [(count, "accent"), (f"{about}{word}: ", "bold"), (branch.reason, "")]
-    if state.answer and (finding := state.answer.finding) and state.role:
-        verdicts = [f"{name} {j.verdict.replace('_', ' ')}" for name, j in finding.judgements.items()]
-        return [
-            (", ".join(verdicts) + ".", "bold"),
-            (" a shows the field that decides each, and what to do next.", ""),
-        ]
-    if role := state.role:
+    if state.on_branch:
+        return _branch(state, state.on_branch)
+    if finding:
+        return (
+            _finding(finding) if role else keyed("`o` returns to the repeat; `w` walks from here.", "muted")
+        )
+    if role:
         word = role.look.word or "on the chain"
         return [("" if word in role.why else f"{word}: ", "bold"), (role.why or role.look.meaning, "")]
-    if state.answer and state.answer.finding:
-        return [("o returns to the repeat; < and > follow what consumed what; w walks from here.", "muted")]
     if state.path:
-        return [("This span is not on the chain. b returns to the chain; w walks from here.", "muted")]
-    return [(state.walk.upstream, "muted")] if state.walk else []
+        return keyed("This span is not on the chain. `b` returns to it; `w` walks from here.", "muted")
+    if state.walk and state.feed and state.feed.runs > 1:
+        return keyed("`v` looks for it in the other runs; `u` returns to the last walk.", "muted")
+    return keyed("`/` tries another value; `u` returns to the last walk.", "muted") if state.walk else []

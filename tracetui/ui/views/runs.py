@@ -9,7 +9,7 @@ from tracetui.provenance.answer import Carrier
 from tracetui.ui.line import Line, fit, spread, wrap
 from tracetui.ui.rows import BLANK, Only, Pick, Question, Row, Rows, heading
 from tracetui.ui.state import Page
-from tracetui.ui.views.words import place_title
+from tracetui.ui.views.words import place_title, short_id
 
 _GROUPS_SHOWN = 8
 _STATUS = {"failed": ("✗", "symptom"), "ok": ("✓", "ok"), "running": ("↻", "accent")}
@@ -17,13 +17,12 @@ _STATUS = {"failed": ("✗", "symptom"), "ok": ("✓", "ok"), "running": ("↻",
 
 def _run(summary: RunSummary, about: Line, room: int) -> Line:
     glyph, style = _STATUS[summary.status]
-    trace_id = summary.trace_id if len(summary.trace_id) <= 16 else summary.trace_id[:8]
     when = (
         ""
         if summary.start is None
         else iso(summary.start)[5 if room > 100 else 11 : 19].replace("T", " ") + "  "
     )
-    line = [(f"{glyph} ", style), (f"{trace_id:<8}  ", ""), (when, "muted")]
+    line = [(f"{glyph} ", style), (f"{short_id(summary.trace_id):<8}  ", ""), (when, "muted")]
     label = [(summary.label or summary.name, "")]
     line += [*fit(label, room // 5), ("  ", ""), *about] if about else label
     return spread(line, [(f"  {counted(summary.spans, 'span'):>9}" if room > 100 else "", "muted")], room)

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from tracetui.plain import counted
 from tracetui.report.headline import Headline
 from tracetui.store.live import Snapshot
-from tracetui.ui.line import Line, crop, highlighted, joined, spread, width, wrap
+from tracetui.ui.line import Line, crop, highlighted, joined, keyed, spread, width, wrap
 from tracetui.ui.state import Answer, State
-from tracetui.ui.views.words import age, step_title
+from tracetui.ui.views.words import age, short_id, step_title
 
 _VERDICT_STYLES = {"TRACED": "origin", "FABRICATED": "origin", "REPEAT": "origin", "ABSENT": "muted"}
-_HOW_TO_WALK = "To see where a value came from: / and type it, or Tab and pick it."
+_HOW_TO_WALK = "To see where a value came from: `/` and type it, or `Tab` and pick it."
 _DOT = ("  ·  ", "border")
 
 
@@ -22,9 +22,8 @@ def header(state: State, room: int) -> Line:
     status = _status(state, feed) if feed else []
     source = crop([(" " + _source(state), "bold")], max(room // 4, 8))
     left = [*source, ("  ", ""), *status]
-    for run in _run_names(state):
-        if width(left) + width(run) + width(right) + 6 <= room:
-            return spread([*left, _DOT, *run], right, room)
+    if run := _run_name(state, room - width(left) - width(right) - width([_DOT]) - 2):
+        return spread([*left, _DOT, *run], right, room)
     return spread(left, right if width(left) + width(right) < room else [], room)
 
 
@@ -64,17 +63,21 @@ def _counts(state: State, feed: Snapshot) -> Line:
     return joined(parts, (", ", "muted"))
 
 
-def _run_names(state: State) -> list[Line]:
-    """Ways to name the run on screen, fullest first."""
+def _run_name(state: State, room: int) -> Line:
+    """The fullest way to name the run on screen that fits."""
     if not state.outline:
         return []
-    summary = state.outline.run.summary
-    short_id = [(summary.trace_id if len(summary.trace_id) <= 16 else summary.trace_id[:8], "muted")]
-    label, name = crop([(summary.label, "")], 48), crop([(summary.name, "")], 32)
-    tokens = [(f"{state.outline.tokens:,} tokens", "muted")] if state.outline.tokens else []
-    cost = [(f"${state.outline.cost:.2f}", "muted")] if state.outline.cost >= 0.005 else []
-    choices = ([name, short_id, label, tokens, cost], [name, short_id, label], [name, short_id], [short_id])
-    return [joined(parts, ("  ", "")) for parts in choices]
+    summary, tokens, cost = state.outline.run.summary, state.outline.tokens, state.outline.cost
+    short = [(short_id(summary.trace_id), "muted")]
+    name, label = crop([(summary.name, "")], 32), crop([(summary.label, "")], 48)
+    spent = [
+        [(f"{tokens:,} tokens", "muted")] if tokens else [],
+        [(f"${cost:.2f}", "muted")] if cost >= 0.005 else [],
+    ]
+    spare = room - width(name) - width(short) - 4
+    fitting = crop(label, spare) if spare >= 12 else []
+    choices = ([name, short, label, *spent], [name, short, fitting, *spent], [name, short, fitting], [short])
+    return next((line for parts in choices if width(line := joined(parts, ("  ", ""))) <= room), [])
 
 
 class _Banner(NamedTuple):
@@ -105,7 +108,7 @@ def headline(state: State, room: int, limit: int) -> list[Line]:
 
 
 def _notice(word: str, style: str, text: str, advice: str = "") -> _Banner:
-    return _Banner(word, style, [], [(text, "")], [(advice, "muted")] if advice else [])
+    return _Banner(word, style, [], [(text, "")], keyed(advice, "muted") if advice else [])
 
 
 def _banner(state: State) -> _Banner:
@@ -113,7 +116,7 @@ def _banner(state: State) -> _Banner:
     if answer is None:
         if feed is None or state.expecting:
             return _notice("READING", "accent", "the end first, where the latest failure is")
-        advice = "r lists the runs that there are." if feed.runs else "Spans show here as they are written."
+        advice = "`r` lists the runs that there are." if feed.runs else "Spans show here as they are written."
         return _notice("WAITING", "accent", feed.problem or f"no spans in {_source(state)} yet", advice)
     if answer.pending:
         return _notice("WALKING", "accent", answer.question.value or "a big run takes a moment")

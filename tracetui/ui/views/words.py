@@ -1,6 +1,9 @@
 """Short forms of the things that several views name."""
 
+import re
+
 from tracetui.model import Step
+from tracetui.plain import shorten
 from tracetui.provenance.answer import Place
 
 _KINDS = {"model": "model call", "user": "user", "system": "system prompt"}
@@ -20,6 +23,13 @@ def place_title(place: Place) -> str:
 
 def _titled(number: int | None, name: str) -> str:
     return name if number is None else f"step {number} {name}"
+
+
+def short_id(trace_id: str) -> str:
+    """Enough for `--trace`. A run that has only its place in the file is called by that."""
+    if re.fullmatch("[0-9a-f]{16,}", trace_id):
+        return trace_id[:8]
+    return f"run {trace_id}" if trace_id.isdecimal() and len(trace_id) < 6 else shorten(trace_id, 24)
 
 
 def duration(seconds: float) -> str:
