@@ -1,5 +1,6 @@
 """The claims run as real instrumentation wrote it, and other people's exports."""
 
+import gzip
 import json
 from collections import defaultdict
 from pathlib import Path
@@ -8,7 +9,11 @@ import pytest
 
 from tracetui import api, conventions
 
-BUNDLED = sorted((Path(__file__).parent.parent / "data" / "captured").glob("*.gz"))
+DATA = Path(__file__).parent.parent / "data"
+BUNDLED = sorted((DATA / "captured").glob("*.gz"))
+# A provider's own SDK under each instrumentor. A scripted model calls `find` twice at once, is given K-48213
+# and Z-10001, and passes K-99871 to a tool that fails.
+SDKS = sorted((DATA / "sdks").glob("*.gz"))
 
 
 def runs_in(*files):
@@ -35,6 +40,15 @@ def test_the_markers_alone_give_a_spans_kind(file):
         present = dict.fromkeys(conventions.MARKERS & span.attributes.keys())
         skimmed = present | {key: span.attributes[key] for key in conventions.KIND_KEYS & present.keys()}
         assert conventions.kind_of(span.name, skimmed) == conventions.describe(span).kind
+
+
+@pytest.mark.parametrize("file", SDKS, ids=lambda file: file.name.partition(".")[0])
+def test_each_providers_messages_tell_an_invented_id_from_a_copied_one(file, tmp_path):
+    assert api.walk(file).verdict == ("unknown" if "previous" in file.name else "fabricated")
+    copied = tmp_path / "copied"
+    copied.write_bytes(gzip.decompress(file.read_bytes()).replace(b"K-99871", b"K-48213"))
+    origin = api.walk(copied).origin
+    assert (origin.tool, origin.step) == ("find", 1)
 
 
 @pytest.fixture(scope="module")

@@ -98,6 +98,12 @@ EXCHANGES = {
         turn("assistant", {"type": "tool_call", "id": "c", **FUNCTION}, key="parts"),
         turn("user", {"type": "tool_call_response", "id": "c", "result": FOUND}, key="parts"),
     ],
+    "genai with an item's id for the call's": [
+        SYSTEM,
+        USER,
+        turn("assistant", {"type": "tool_call", "id": "fc_1", **FUNCTION}, key="parts"),
+        turn("tool", {"type": "tool_call_response", "id": "c", "response": FOUND_JSON}, key="parts"),
+    ],
     "vercel 4": vercel({"args": ARGS}, {"result": FOUND}),
     "vercel 5": vercel({"input": ARGS}, {"output": {"type": "json", "value": FOUND}}),
     "langchain": {
@@ -171,7 +177,7 @@ def test_an_exchange_reads_the_same_in_every_spelling(name, spelled):
     ]
     assert parts[2].tool == "find"
     assert parts[2].call_id in ("c", None)
-    assert parts[3].call_id in (parts[2].call_id, None)
+    assert parts[3].call_id in ("c", None)
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ class Convention(Protocol):
     def ADVICE(self) -> Mapping[str, str]:
         """How to record each contract field."""
 
-    def kind_of(self, name: str, attributes: Attributes) -> Kind | None:
+    def kind_of(self, name: str, attributes: Attributes, /) -> Kind | None:
         """None for a span that is not in this convention."""
 
     def fill(self, step: Step) -> None: ...

@@ -10,7 +10,7 @@ from msgspec import UNSET
 
 from tracetui import messages
 from tracetui.conventions import gaps
-from tracetui.model import Context, Gap, Part, Step, Usage
+from tracetui.model import Context, Gap, Kind, Part, Step, Usage
 from tracetui.payloads import error_in, opened, parsed, prose, redacted
 
 Attributes = Mapping[str, Any]
@@ -21,6 +21,17 @@ SAMPLING = (
     *("max_tokens", "max_completion_tokens", "max_output_tokens"),
 )
 _TASK_KEYS = ("task", "input", "prompt", "query", "user_prompt", "new_message")
+
+
+def kinds_under(key: str, kinds: dict[str, Kind]) -> Callable[[str, Attributes], Kind | None]:
+    """`kind_of` for a convention that states a span's kind in one attribute, in any letter case."""
+
+    def kind_of(name: str, attributes: Attributes) -> Kind | None:
+        stated = attributes.get(key)
+        # MLflow's value keeps the quotes of its JSON encoding when it is sent over OTLP.
+        return kinds.get(stated.strip('"').lower(), "other") if isinstance(stated, str) else None
+
+    return kind_of
 
 
 def tool(

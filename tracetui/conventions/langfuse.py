@@ -3,7 +3,7 @@
 from tracetui import messages
 from tracetui.conventions import filling
 from tracetui.conventions.filling import Attributes
-from tracetui.model import Context, Kind, Part, Step
+from tracetui.model import Context, Part, Step
 from tracetui.payloads import parsed
 
 NAME = "langfuse"
@@ -13,13 +13,11 @@ ADVICE = dict.fromkeys(
     "leave capture_input and capture_output on, and export the observations with their input and output",
 )
 
-_KINDS: dict[str, Kind] = {"generation": "model", "tool": "tool", "retriever": "tool", "agent": "agent"}
+kind_of = filling.kinds_under(
+    "langfuse.observation.type",
+    {"generation": "model", "tool": "tool", "retriever": "tool", "agent": "agent"},
+)
 _INPUT, _OUTPUT = "langfuse.observation.input", "langfuse.observation.output"
-
-
-def kind_of(name: str, attributes: Attributes) -> Kind | None:
-    kind = attributes.get("langfuse.observation.type")
-    return None if kind is None else _KINDS.get(str(kind).lower(), "other")
 
 
 def fill(step: Step) -> None:

@@ -3,7 +3,7 @@
 from tracetui import messages
 from tracetui.conventions import filling
 from tracetui.conventions.filling import Attributes
-from tracetui.model import Context, Kind, Step
+from tracetui.model import Context, Step
 from tracetui.payloads import parsed
 
 NAME = "mlflow"
@@ -13,20 +13,17 @@ ADVICE = dict.fromkeys(
     "call mlflow.<flavor>.autolog(), or span.set_inputs() and span.set_outputs() on your own spans",
 )
 
-_KINDS: dict[str, Kind] = {
-    "LLM": "model",
-    "CHAT_MODEL": "model",
-    "TOOL": "tool",
-    "RETRIEVER": "tool",
-    "AGENT": "agent",
-}
+kind_of = filling.kinds_under(
+    "mlflow.spanType",
+    {
+        "llm": "model",
+        "chat_model": "model",
+        "tool": "tool",
+        "retriever": "tool",
+        "agent": "agent",
+    },
+)
 _INPUTS, _OUTPUTS = "mlflow.spanInputs", "mlflow.spanOutputs"
-
-
-def kind_of(name: str, attributes: Attributes) -> Kind | None:
-    kind = attributes.get("mlflow.spanType")
-    # Sent over OTLP, the value keeps the quotes of its JSON encoding.
-    return None if kind is None else _KINDS.get(str(kind).strip('"'), "other")
 
 
 def fill(step: Step) -> None:

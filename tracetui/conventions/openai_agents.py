@@ -1,8 +1,7 @@
 """The OpenAI Agents SDK's own span data."""
 
 from tracetui.conventions import filling
-from tracetui.conventions.filling import Attributes
-from tracetui.model import Kind, Step
+from tracetui.model import Step
 
 NAME = "openai-agents"
 MARKERS = KIND_KEYS = ("span_data.type",)
@@ -14,18 +13,16 @@ ADVICE = {
     f"or set_default_openai_api('chat_completions'), and {_SENSITIVE}",
 }
 
-_KINDS: dict[str, Kind] = {
-    "generation": "model",
-    "response": "model",
-    "function": "tool",
-    "handoff": "tool",
-    "agent": "agent",
-}
-
-
-def kind_of(name: str, attributes: Attributes) -> Kind | None:
-    kind = attributes.get("span_data.type")
-    return None if kind is None else _KINDS.get(str(kind), "other")
+kind_of = filling.kinds_under(
+    "span_data.type",
+    {
+        "generation": "model",
+        "response": "model",
+        "function": "tool",
+        "handoff": "tool",
+        "agent": "agent",
+    },
+)
 
 
 def fill(step: Step) -> None:

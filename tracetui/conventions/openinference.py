@@ -7,7 +7,7 @@ from msgspec import UNSET
 from tracetui import messages
 from tracetui.conventions import filling
 from tracetui.conventions.filling import Attributes, indexed
-from tracetui.model import Context, Kind, Part, Step
+from tracetui.model import Context, Part, Step
 from tracetui.payloads import parsed
 
 NAME = "openinference"
@@ -17,13 +17,10 @@ _CONTENT = (
 )
 ADVICE = dict.fromkeys(("action", "observation", "context"), _CONTENT)
 
-_KINDS: dict[str, Kind] = {"LLM": "model", "TOOL": "tool", "RETRIEVER": "tool", "AGENT": "agent"}
+kind_of = filling.kinds_under(
+    "openinference.span.kind", {"llm": "model", "tool": "tool", "retriever": "tool", "agent": "agent"}
+)
 _INPUT, _OUTPUT = "llm.input_messages.", "llm.output_messages."
-
-
-def kind_of(name: str, attributes: Attributes) -> Kind | None:
-    kind = attributes.get("openinference.span.kind")
-    return None if kind is None else _KINDS.get(str(kind).upper(), "other")
 
 
 def fill(step: Step) -> None:

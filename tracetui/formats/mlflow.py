@@ -9,14 +9,22 @@ from tracetui.payloads import loads
 
 
 def matches(record: Record) -> bool:
+    if "info" in record:
+        return isinstance(data := record.get("data"), dict) and "spans" in data
     attributes = record.get("attributes")
     return isinstance(attributes, dict) and "mlflow.traceRequestId" in attributes and flat.matches(record)
 
 
 def spans(record: Record, position: int) -> list[Span]:
-    span = flat.span(record)
-    span.attributes = {key: _decoded(value) for key, value in span.attributes.items()}
-    return [span]
+    found = [flat.span(raw) for raw in (record["data"]["spans"] if "info" in record else [record])]
+    names = {span.name for span in found}
+    for span in found:
+        span.attributes = {key: _decoded(value) for key, value in span.attributes.items()}
+        # MLflow 2 numbers the spans that share a name, and a tool's span is then no longer named for it.
+        name, _, count = span.name.rpartition("_")
+        if count.isdigit() and {f"{name}_1", f"{name}_2"} <= names:
+            span.name = name
+    return found
 
 
 def _decoded(value: Any) -> Any:

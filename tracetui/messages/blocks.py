@@ -69,12 +69,14 @@ def said(content: Any, role: Role) -> Part:
 def call(block: Block) -> Part:
     inner = block.get("function") or block.get("custom")
     fields = inner if isinstance(inner, dict) else block
-    kind = word(block, ("type",))
+    kind, call_id = word(block, ("type",)), word(block, _IDS)
+    if call_id and call_id.startswith("fc_") and "call_id" not in block:
+        call_id = None  # OpenLLMetry records a Responses API item's own id, which no result names
     return Part(
         kind="call",
         role="assistant",
         content=opened(held(fields, _ARGUMENTS)),
-        call_id=word(block, _IDS),
+        call_id=call_id,
         tool=word(fields, _NAMES) or (kind if kind in _BUILT_IN else None),
     )
 
