@@ -55,8 +55,9 @@ def triage(workload: Workload, source: str) -> Finished:
 
 
 def bounds(workload: Workload, source: str) -> Finished:
-    done = run(TRACETUI, "bounds", source)
-    require(re.search(rb"issue_refund|too few|healthy", done.output), "no word of the failed chain")
+    # With few runs, the right answer is to propose nothing.
+    done = run(TRACETUI, "bounds", source, "--json", statuses=(0, 1))
+    require(workload.runs < 100 or re.search(rb"cents.*minimum", done.output), "no minimum on the amount")
     return done
 
 

@@ -93,7 +93,7 @@ def started(command: list, **options) -> Iterator[subprocess.Popen]:
                 os.killpg(process.pid, signal.SIGKILL)
 
 
-def run(*command: object) -> Finished:
+def run(*command: object, statuses: tuple[int, ...] = (0,)) -> Finished:
     began = time.perf_counter()
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with started(list(command), **pipes) as process, peak_memory(process.pid, 0.05) as peak:
@@ -102,7 +102,7 @@ def run(*command: object) -> Finished:
         except subprocess.TimeoutExpired:
             raise Wrong(f"over {TIME_LIMIT:.0f} s") from None
         seconds = time.perf_counter() - began
-    require(not process.returncode, f"exit {process.returncode}: {errors.decode().strip()[-120:]}")
+    require(process.returncode in statuses, f"exit {process.returncode}: {errors.decode().strip()[-120:]}")
     return Finished(seconds, output, peak[0])
 
 

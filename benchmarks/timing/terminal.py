@@ -90,7 +90,7 @@ class Terminal:
         began = time.perf_counter()
         os.write(self.fd, keys.encode())
         if shows:
-            return self.until(shows) - began, len(self.output)
+            return self.until(shows, 15) - began, len(self.output)
         while not _BELOW_HEADER.search(self.output):
             if not self.read(began + 10 - time.perf_counter()):
                 raise Wrong(f"{keys!r} drew nothing")

@@ -34,9 +34,9 @@ ACTIONS = {
     "c": ("c", ""),
     "Tab": ("\t", ""),
     "s": ("s", "suspects"),
-    "a": ("a", "observation"),
+    "a": ("a", "audit · "),
     "?": ("?", "Walk"),
-    "r": ("r", rf"entered at {ORIGIN}"),
+    "r": ("r", rf"entered at {ORIGIN}|runs · \d,"),
     "x": ("x", r"tracetui-\S+\.txt"),
     "/": (f"/{RARE_VALUE}", RARE_VALUE),
 }

@@ -61,7 +61,9 @@ def story(shape: Shape, seed: int, failure: str = "", planted: str = "") -> Stor
         agent.call("read_page", {"page": step}, found | ({"route": planted} if planted and not step else {}))
         if shape.forgetful:
             del agent.history[1:-4]
-    agent.call(ORIGIN, {"customer": told.subject}, {"account": account})
+    # The odd amount gives `bounds` a limit to find.
+    order = {"customer": told.subject, "cents": 12 if failure else 2000 + 97 * seed}
+    agent.call(ORIGIN, order, {"account": account})
     refusal = f"NotFound: no account {account}"
     result = {"error": refusal} if failure == "green" else {"refunded": True}
     agent.call("issue_refund", {"account": account}, result, refusal if failure == "raised" else None)

@@ -5,8 +5,8 @@ from functools import cache
 from io import BytesIO
 from itertools import accumulate
 
+import msgspec
 import stringzilla
-from msgspec import Struct
 
 from tracetui.formats.extent import BROKEN, UNFINISHED, value_end
 from tracetui.formats.transcript import is_conversation
@@ -37,7 +37,7 @@ pattern = cache(re.compile)
 """Compiled on first use, since a file of clean lines needs none of them."""
 
 
-class Batch(Struct):
+class Batch(msgspec.Struct):
     """Records, and where each one is."""
 
     offsets: list[int] = []
@@ -134,11 +134,8 @@ class Block:
             return 0
         first = _end_of(rb"\s*", self.data, opening.end())
         end = value_end(self.data, first)
-        try:
-            # A list of messages is one run, however long it is.
-            return 0 if end < 0 or is_conversation([loads(self.data[first:end])]) else opening.end()
-        except ValueError:
-            return 0
+        # A list of messages is one run, however long it is.
+        return 0 if end < 0 or _is_message(memoryview(self.data)[first:end]) else opening.end()
 
     def _prefixed_end(self, line_end: int) -> int:
         """The end of an indented value that has a log prefix on every line."""
@@ -170,6 +167,18 @@ def _end_of(optional: bytes, data: bytes, at: int) -> int:
     match = pattern(optional).match(data, at)
     assert match
     return match.end()
+
+
+def _is_message(element: memoryview) -> bool:
+    """Judged on its keys and short values, since the element may be most of a huge file."""
+    if element[0] != ord("{"):
+        return False
+    try:
+        members = msgspec.json.decode(element, type=dict[str, msgspec.Raw])
+        outline = {key: loads(bytes(raw)) if len(raw) < BIG_LIST else "" for key, raw in members.items()}
+    except (ValueError, RecursionError):
+        return True  # when in doubt, the list stays whole
+    return is_conversation([outline])
 
 
 def standalone(record: bytes) -> bytes:
