@@ -270,6 +270,10 @@ class Run(Struct, kw_only=True, eq=False, dict=True):
 class Neighbours(Protocol):
     """The other runs in the open sources, for following a value into a sub-agent or out to its caller."""
 
+    @property
+    def ready(self) -> bool:
+        """False while asking about other runs would mean waiting for the index."""
+
     def get(self, trace_id: str) -> Run | None: ...
 
     def linking_to(self, trace_id: str) -> Sequence[Run]:

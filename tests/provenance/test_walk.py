@@ -128,6 +128,8 @@ def test_a_stated_subtotal_is_a_hop_of_its_own():
         ({"area": 205, "confidence": 0.31}, "2"),
         ({"area": 205, "area_confidence": "low"}, "2"),
         ({"area": 205, "truncated": True}, "2"),
+        ("area: 205 cm2 (confidence 38%)\ndepth: 3", "2"),
+        ("area: 205 cm2, depth: 3 (confidence 38%)", "4"),
         ({"area": 205, "warnings": ["page 2 is folded"]}, "2"),
         ({"area": 205, "depth": 3, "depth_confidence": 0.2}, "4"),
         ({"area": {"value": 205, "confidence": 0.95}, "depth": {"value": 3, "confidence": 0.2}}, "4"),

@@ -6,8 +6,8 @@ from msgspec import UNSET
 
 from tracetui.assembly.sameness import same_arguments
 from tracetui.assembly.tree import holds
+from tracetui.conventions.gaps import hole
 from tracetui.model import Part, Run, Step
-from tracetui.payloads import redacted
 
 Request = tuple[Step, Part]
 
@@ -63,7 +63,7 @@ def _by_call_id(tool: Step, requests: list[Request], served: set[tuple[Step, int
     fresh = [r for r in named if (r[0], id(r[1])) not in served]
     same = [r for r in fresh or named if same_arguments(r[1].content, tool.arguments)]
     # A request that was served is this tool's too only if it ran twice, with the same arguments.
-    choices = same or fresh or (named if tool.arguments is UNSET else [])
+    choices = same or fresh or (named if hole(tool.arguments) else [])
     if not choices:
         return None
     tool.asked = "call id"
@@ -87,7 +87,7 @@ def _serve(tool: Step, request: Request, waiting: list[Request]) -> None:
             del waiting[index]
             break
     asked, received = request[1].content, tool.arguments
-    lacking = received is UNSET or (isinstance(received, str) and redacted(received))
+    lacking = bool(hole(received)) and (received is UNSET or not hole(asked))
     unnamed = not isinstance(received, dict) and same_arguments(asked, received)
     if isinstance(asked, dict) and (lacking or unnamed):
         tool.arguments = asked

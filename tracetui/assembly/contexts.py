@@ -4,12 +4,13 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import Any
 
 from msgspec import UNSET
 
 from tracetui.assembly.sameness import fingerprint, same_arguments
+from tracetui.conventions.gaps import hole
 from tracetui.model import Part, Run, Step
 
 Seen = list[tuple[Part, Step | None]]
@@ -25,7 +26,7 @@ def seen(run: Run, step: Step) -> Seen:
         return []
     tools = run.derived(_Tools)
     if context.result_ids is None:
-        return tools.join(context.parts, step)
+        return _agents_prompt(step, context.parts) + tools.join(context.parts, step)
     sharing = next((s for s in (step, *step.ancestors()) if s.shared), None)
     words: Seen = [(part, None) for part in (*(sharing.shared if sharing else ()), *context.parts)]
     named = tools.resolve(context.result_ids, step)
@@ -39,18 +40,26 @@ def seen(run: Run, step: Step) -> Seen:
     return words + [named[index] for index in sorted(range(len(named)), key=order.__getitem__)]
 
 
+def _agents_prompt(step: Step, parts: Sequence[Part]) -> Seen:
+    """Some libraries record the system prompt once, on the agent, and not with each call's messages."""
+    agent = next((s for s in step.ancestors() if s.kind in ("agent", "tool")), None)
+    if not agent or not agent.shared or any(p.role == "system" and p.kind == "text" for p in parts):
+        return []
+    return [(part, None) for part in agent.shared if part.role == "system"]
+
+
 def _or_previous(previous: int, position: int | None) -> int:
     return previous if position is None else position
 
 
 def result_of(run: Run, step: Step) -> Any:
-    """A tool's result: from its span, or else from the next model call that was given it."""
+    """A tool's result: from its span, or else from a later model call that was given it."""
     if step.kind != "tool" or (step.result is not UNSET and all(g.field != "result" for g in step.gaps)):
         return step.result
     after = bisect_left(run.timeline, step.position, key=lambda s: s.position)
     later = (s for s in run.timeline[after : after + _RIVALS] if s.kind == "model" and s.index > step.last)
-    model = next(later, None)
-    given = (part.content for part, tool in (seen(run, model) if model else ()) if tool is step)
+    # Two calls, in case the record of the first has lost it.
+    given = (part.content for model in islice(later, 2) for part, tool in seen(run, model) if tool is step)
     return next((content for content in given if content is not UNSET), step.result)
 
 
@@ -149,7 +158,9 @@ class _Tools:
         name = result.tool or (call.tool if call else None)
         same_id = self.by_id.get(result.call_id, [])
         if len(same_id) == 1 and name in (same_id[0].name, None) and _answers(same_id[0], call):
-            return next(_before(same_id, reader, taken), None)
+            # The clocks of two hosts can disagree, and the same id with the same result cannot.
+            skewed = same_id[0] not in taken and same_id[0].result == result.content is not UNSET
+            return next(_before(same_id, reader, taken), same_id[0] if skewed else None)
         if same_id:
             rivals = [t for t in _before(same_id, reader, taken) if name in (t.name, None) or not same_id[1:]]
         else:
@@ -164,9 +175,9 @@ class _Tools:
 def _answers(tool: Step, call: Part | None) -> bool:
     """False only where the record shows that the tool was asked something else."""
     asked = tool.request.content if tool.request else tool.arguments
-    if not call or call.content is UNSET or asked is UNSET:
+    if not call or call.content == asked or same_arguments(call.content, asked):
         return True
-    return call.content == asked or same_arguments(call.content, asked)
+    return bool(hole(call.content) or hole(asked))
 
 
 def _before(tools: list[Step], reader: Step, taken: set[Step]) -> Iterator[Step]:

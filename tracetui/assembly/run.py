@@ -9,6 +9,7 @@ from tracetui.assembly.failures import find_symptom
 from tracetui.assembly.tree import arrange
 from tracetui.conventions import describe
 from tracetui.model import Damage, Event, Part, Run, RunSummary, Span, Step
+from tracetui.payloads import redacted
 from tracetui.plain import masked, shorten
 
 LABEL_LENGTH = 60
@@ -96,7 +97,8 @@ def _summarise(run: Run) -> None:
     if not steps:
         summary.status = "running"
         return
-    summary.name = next((s for s in steps if not s.span.parent_id), steps[0]).span.name
+    root = next((s for s in steps if not s.span.parent_id), steps[0])
+    summary.name = "transcript" if root.kind in ("user", "system") and not root.span.start else root.span.name
     summary.label = next((s.label for s in steps if s.label), "") or label_from(_first_words(run))
     summary.start = min((s.span.start for s in steps if s.span.start is not None), default=None)
     summary.end = max((s.span.end for s in steps if s.span.end is not None), default=None)
@@ -117,7 +119,9 @@ def user_words(step: Step) -> str:
     elif step.kind == "model" and step.context:
         parts = step.context.parts
     said = (p.content for p in parts if p.role == "user" and p.kind == "text")
-    return next((words for words in said if isinstance(words, str) and words.strip()), "")
+    return next(
+        (words for words in said if isinstance(words, str) and words.strip() and not redacted(words)), ""
+    )
 
 
 def _first_words(run: Run) -> str:

@@ -2,13 +2,14 @@
 
 from tracetui.model import Gap, Run, Step
 from tracetui.payloads import field_name
+from tracetui.provenance.answer import Missing
 from tracetui.provenance.contents import Hit
 from tracetui.provenance.copies import echoed_argument, holders
 from tracetui.provenance.signals import may_warn, signals
 from tracetui.provenance.subagents import Work, tasks_in, work_of
 from tracetui.provenance.trail import Finding, Inquiry, Question, brief, reading, source_at, stopped
 from tracetui.provenance.values import Value, parse
-from tracetui.provenance.view import argument_gaps, missing_at, title
+from tracetui.provenance.view import argument_gaps, missing_at, result_gaps, title
 
 MOST_ARGUMENTS = 40
 
@@ -32,9 +33,10 @@ def _back_to_writer(finding: Finding, value: Value, said: str) -> Finding:
         assert outer
         finding.why = f"{said} from {title(outer)}, which it runs inside"
         held = reading(run).arguments(outer).hits(value)
-        finding.leads = [
-            Question(run, outer, "argument", held[0].value()) if held else _supplied(run, outer, value)
-        ]
+        before = [s for s in run.below(outer) if s.caller is outer and s.position < tool.position]
+        earlier = producer(Work(run, [s for s in before if s.kind == "tool"]), value)
+        given = Question(run, outer, "argument", held[0].value()) if held else None
+        finding.leads = [given or earlier or _supplied(run, outer, value)]
         return finding
     finding.why = f"{said}, written by {title(asker)}"
     finding.leads = [Question(run, asker, "written", value)]
@@ -84,7 +86,8 @@ def at_result(inquiry: Inquiry, question: Question) -> Finding:
         why = f"{title(tool)} returned what {title(lead.step)} produced {where}"
         return Finding(run=run, step=tool, value=value, link="returned", why=why, leads=[lead])
     finding = _entry(inquiry, question, hit)
-    missing = argument_gaps(tool, arguments) if not _has_no_parameters(tool) else []
+    missing = argument_gaps(tool, arguments)
+    missing += [gap for one in work for gap in unreadable_results(one)]
     if any(_ends_early(one) for one in work):
         what = f"the sub-agent of {title(tool)} has no last model call on record"
         missing.append(missing_at(tool, Gap("span", what, "open the file that holds the lost span too")))
@@ -98,14 +101,16 @@ def at_result(inquiry: Inquiry, question: Question) -> Finding:
     return finding
 
 
+def unreadable_results(work: Work) -> list[Missing]:
+    """A tool's own code calls these with no model between, so any of them could be the source."""
+    direct = [step for step in work.calls if step.kind == "tool" and step.asker not in work.calls]
+    return [gap for step in direct for gap in result_gaps(step, reading(work.run).result(step))]
+
+
 def _ends_early(work: Work) -> bool:
     """An agent's loop ends with an answer, not with a request for a tool."""
     last = work.calls[-1]
     return last.asker is not None and last.error is None and last.asker in work.calls
-
-
-def _has_no_parameters(tool: Step) -> bool:
-    return tool.request is not None and tool.request.content in ({}, None, "")
 
 
 def producer(work: Work, value: Value) -> Question | None:
@@ -127,7 +132,7 @@ def _entry(inquiry: Inquiry, question: Question, hit: Hit) -> Finding:
     where = "its error" if tool.error is not None else "its result"
     why = f"{brief(value)} is in {where}{at}, and not among its arguments"
     source = source_at(run, tool, value, why)
-    source.signals = signals(run, tool, reading(run).result(tool), hit.path)
+    source.signals = signals(run, tool, reading(run).result(tool), hit)
     finding = Finding(run=run, step=tool, value=value, link="entered", why=why, source=source)
     # Only a warning further upstream can move the origin, so without one there is nothing to look for.
     if len({q.run for q in (question, next(iter(inquiry.found), question))}) > 1 or _may_move(
@@ -144,13 +149,14 @@ def _may_move(inquiry: Inquiry, run: Run, tool: Step) -> bool:
 
 
 def _first_doubt(run: Run) -> int:
-    """The position of the first tool that may carry a warning, or hide one in a sub-agent."""
-    if any(step.span.links for step in run.steps):
+    """The position of the first tool that may carry a warning, or hide one in a gap or a sub-agent."""
+    if run.damage or any(step.span.links for step in run.steps):
         return -1
     for tool in run.timeline:
         if tool.kind == "tool":
             timed = tool.span.start is not None
-            if may_warn(run, tool, reading(run).result(tool)) or (timed and tasks_in(run, tool)):
+            result = reading(run).result(tool)
+            if may_warn(run, tool, result) or result_gaps(tool, result) or (timed and tasks_in(run, tool)):
                 return tool.position
     return len(run.steps)
 

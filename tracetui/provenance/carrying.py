@@ -9,19 +9,6 @@ from tracetui.provenance.contents import Contents, Hit, nested
 from tracetui.provenance.trail import place, reading
 from tracetui.provenance.values import Value, parse
 
-_NOT_VALUES = (
-    "trace_id",
-    "span_id",
-    "traceid",
-    "spanid",
-    "time",
-    "timestamp",
-    "_ms",
-    "_ns",
-    "tokens",
-    "stacktrace",
-)
-
 
 class Holding(NamedTuple):
     step: Step
@@ -83,6 +70,4 @@ def _at(run: Run, step: Step, value: Value, first: bool) -> Iterator[Holding]:
 
 def _plain(step: Step, value: Value) -> Iterator[Holding]:
     """A span of an ordinary service has no arguments or result, only attributes."""
-    if not step.convention:
-        attributes = {k: v for k, v in step.span.attributes.items() if not k.lower().endswith(_NOT_VALUES)}
-        yield from (Holding(step, "attribute", hit) for hit in Contents(nested(attributes)).hits(value)[:1])
+    yield from (Holding(step, "attribute", hit) for hit in Contents(nested(step.metadata)).hits(value)[:1])

@@ -63,9 +63,9 @@ def in_prose(text: str, start: int, end: int, hint: str = "") -> Value:
 
 
 class Contents:
-    def __init__(self, payload: Any) -> None:
-        self.payload = payload
-        self.leaves: list[tuple[Path, Any]] = [] if payload is UNSET else list(leaves(payload))
+    def __init__(self, *payloads: Any) -> None:
+        self.payloads = payloads
+        self.leaves = [leaf for payload in payloads if payload is not UNSET for leaf in leaves(payload)]
         # A map can be keyed by the values themselves: ids, dates, file names.
         self.keys = {k: path[:i] for path, _ in self.leaves for i, k in enumerate(path) if isinstance(k, str)}
         self._found: dict[Value, list[Hit]] = {}

@@ -1,5 +1,6 @@
 """Answers a question by following its leads, and settles each hop's verdict from theirs."""
 
+from tracetui.provenance.answer import Missing
 from tracetui.provenance.at_model import at_model
 from tracetui.provenance.at_tool import at_argument, at_result
 from tracetui.provenance.trail import Finding, Inquiry, Question, brief
@@ -54,6 +55,21 @@ def _settle(finding: Finding) -> None:
         return
     chosen, finding.tied = _weigh(finding.answers)
     _go_on(finding, chosen)
+    if finding.tied and finding.verdict == "traced":
+        _doubt(finding, [gap for answer in finding.answers for gap in trail_from(answer)[-1].behind])
+
+
+def trail_from(finding: Finding) -> list[Finding]:
+    trail = [finding]
+    while trail[-1].next:
+        trail.append(trail[-1].next)
+    return trail
+
+
+def _doubt(finding: Finding, gaps: list[Missing]) -> None:
+    """A gap behind an entry point may hide the warning that would have named the origin."""
+    if gaps:
+        finding.verdict, finding.missing, finding.tied = "unknown", gaps, False
 
 
 def _go_on(finding: Finding, answer: Finding) -> None:
@@ -66,6 +82,9 @@ def _settle_entry(finding: Finding) -> None:
     """The origin stays here unless an argument came from a source that carries a warning."""
     warned = [answer for answer in finding.answers if answer.warned]
     if not warned:
+        unknown = (answer for answer in finding.answers if answer.verdict == "unknown")
+        finding.behind = [gap for answer in unknown for hop in trail_from(answer) for gap in hop.missing]
+        _doubt(finding, finding.behind if finding.run.damage else [])
         return
     argument, finding.tied = _weigh(warned)
     named = f"{argument.value.field} = " if argument.value.field else ""

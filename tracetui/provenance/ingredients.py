@@ -17,6 +17,7 @@ from tracetui.provenance.view import Item, Reading, View
 Ingredient = tuple[Item, Hit]
 
 _MOST = 5
+_FULL_WIDTH = ord("０") - ord("0")
 _RELATIVE = (
     r"(?i)\b(?:today|tomorrow|yesterday|tonight|(?:mon|tues|wednes|thurs|fri|satur|sun)day|\d\d?(?:st|nd|rd|th)"
     r"|(?:next|last|following|previous|same) (?:day|week|month|year)"
@@ -28,13 +29,15 @@ _INTERVAL = r"\b\d+ (?:\w+ )?(?:day|week|month|night)s?\b|(?:days|weeks|months|n
 
 def ingredients(reading: Reading, view: View, value: Value) -> list[Ingredient]:
     given = [item for item in view.items if item.part.role != "assistant"]
-    if value.dates or value.seconds is not None:
+    if value.dates or value.seconds is not None or re.fullmatch(r"20\d\d-(?:[01]\d|Q[1-4])", value.text):
         found = [*_held(reading, view, _same_day(value)), *_for_a_date(given, value)]
     elif value.number is not None:
-        found = list(_for_a_number(given, value))
+        found = [*_for_a_number(given, value), *_shortened(given, value)]
     else:
         found = list(_encoded(given, value)) or _held(reading, view, _pieces(reading, view, value))
-        found = found or list(_cut_from(given, value)) or list(_reworded(given, value))
+        found = (
+            found or [*_cut_from(given, value), *_shortened(given, value)] or list(_reworded(given, value))
+        )
     return found[:_MOST]
 
 
@@ -58,6 +61,9 @@ def _for_a_date(items: list[Item], value: Value) -> Iterator[Ingredient]:
     for item in items:
         if item.part.role == "user" and (match := re.search(_RELATIVE, str(item.part.content))):
             yield item, Hit((), match.string, *match.span(), "")
+        # A year that stands in no date that we can read is in one of another notation or language.
+        year = item.contents.hits(parse(value.text[:4])) if re.match(r"\d{4}-", value.text) else []
+        yield from ((item, hit) for hit in year[:1] if hit.in_prose and item.part.role != "system")
     told = [item for item in items if item.part.role != "system"]
     if value.dates and any(re.search(_INTERVAL, item.contents.text) for item in told):
         yield from _dates_in(told)
@@ -91,6 +97,28 @@ def _cut_from(items: list[Item], value: Value) -> Iterator[Ingredient]:
         for hit in item.contents.literals if wanted in item.contents.text else ():
             if re.search(rf"(?<![^-_@]){re.escape(wanted)}(?![^-_@])", hit.text.lower()):
                 yield item, hit
+
+
+def _shortened(items: list[Item], value: Value) -> Iterator[Ingredient]:
+    """A hash's first characters, a file name's number, a phone number with its country code, a spelled id."""
+    wanted = value.text.lower()
+    patterns = []
+    if re.fullmatch(r"[0-9a-f]{7,31}", wanted):
+        patterns.append(rf"\b{wanted}(?=[0-9a-f]{{9}}|-[0-9a-f]{{4}}-)")
+    if wanted.isdigit() and len(wanted) > 4:
+        patterns.append(rf"(?<=_){wanted}(?=\.[a-z])")
+    if re.fullmatch(r"\+\d{10,15}", wanted):
+        patterns.append(r"[ ).-]{0,2}".join(wanted[-9:]))
+    if wanted.isalnum() and 4 < len(wanted) < 13:
+        patterns += [
+            " ".join(wanted),
+            "".join(chr(ord(letter) + _FULL_WIDTH) for letter in wanted if letter.isascii()),
+        ]
+    for item in items if patterns else ():
+        pattern = "|".join(filter(None, patterns))
+        for path, scalar in item.contents.leaves if re.search(pattern, item.contents.text) else ():
+            if isinstance(scalar, str) and (match := re.search(pattern, scalar, re.IGNORECASE)):
+                yield item, Hit(path, scalar, *match.span(), "")
 
 
 def _reworded(items: list[Item], value: Value) -> Iterator[Ingredient]:

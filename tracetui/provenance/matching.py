@@ -139,22 +139,24 @@ def _same_day(one: tuple[int | None, int, int], other: tuple[int | None, int, in
 def _in_text(wanted: str, text: str) -> Iterator[Match]:
     if wanted == text.strip():
         yield Match(0, len(text))
-    elif len(wanted) > _LONGEST_RESPELLED:
-        if (start := text.find(wanted)) >= 0:
-            yield Match(start, start + len(wanted))
-    elif wanted:
-        for found in _spellings(wanted).finditer(text):
-            start, end = found.span()
-            exact = text.find(wanted, max(start - len(wanted), 0), end + len(wanted))
-            if 0 <= exact <= start and end <= exact + len(wanted):
-                if _stands_alone(text, exact, exact + len(wanted)):
-                    yield Match(exact, exact + len(wanted))
-            elif _stands_alone(text, start, end) and _may_respell(wanted, found[0]):
-                yield Match(start, end, "in another case or punctuation")
+        return
+    exact = []
+    start = text.find(wanted) if wanted else -1
+    while start >= 0:
+        exact.append((start, start + len(wanted)))
+        start = text.find(wanted, start + len(wanted))
+    yield from (Match(*span) for span in exact if _stands_alone(text, *span))
+    spellings = _spellings(wanted) if len(wanted) <= _LONGEST_RESPELLED else None
+    for found in spellings.finditer(text) if spellings else ():
+        start, end = found.span()
+        # The punctuation at a value's ends is no part of the pattern.
+        as_written = wanted in text[max(start - 8, 0) : end + 8] and found[0] in wanted
+        if not as_written and _stands_alone(text, start, end) and _may_respell(wanted, found[0]):
+            yield Match(start, end, "in another case or punctuation")
 
 
 def _may_respell(wanted: str, written: str) -> bool:
-    """The code `SEA` is not the word `sea`, and bare digits are judged as an id without its prefix."""
+    """The code `SEA` is not the word `sea`."""
     return not (len(wanted) < 4 and wanted.isupper() and written.islower() and wanted.isalpha())
 
 
@@ -164,11 +166,11 @@ def pieces(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=1024)
-def _spellings(wanted: str) -> re.Pattern[str]:
+def _spellings(wanted: str) -> re.Pattern[str] | None:
     runs = pieces(wanted)
     # In a short value of digits the punctuation carries meaning: 1.2.3 is not 1-2-3.
     if not runs or (len(wanted) < 9 and all(run.isdigit() for run in runs) and len(runs) > 1):
-        return re.compile(re.escape(wanted))
+        return None
     if wanted.isalnum() and len(wanted) >= LEAST_SPACED and not wanted.isalpha():
         return re.compile(r"[-_ ]?".join(wanted), re.IGNORECASE)
     gap = r"[-_\s*.,:/()'’‑–]{0,3}" if " " in wanted else r"(?:[-_\s*/()‑–]{0,3}|[^\w\s])"

@@ -24,6 +24,7 @@ _RATES = frozenset(("rate", "percent", "percentage", "pct", "ratio", "factor", "
 _FREE_TEXT = frozenset(("query", "q", "search", "question", "prompt", "task", "instruction", "request")) | {
     *("message", "summary", "reason", "thought", "note", "comment", "description", "answer", "body"),
 }
+_MEASURES = frozenset(("kg", "g", "lb", "km", "cm", "mm", "ms", "byte", "kb", "mb", "gb", "kwh", "ml", "sec"))
 _CONFIDENCE = frozenset(("confidence", "conf", "certainty", "reliability"))
 
 
@@ -82,3 +83,9 @@ def is_confidence(name: str) -> bool:
 def is_free_text(name: str) -> bool:
     """The model is meant to put such a field in its own words."""
     return bool(words(name)) and words(name)[-1] in _FREE_TEXT
+
+
+def in_other_units(name: str, other: str) -> bool:
+    """Kilograms are not added to dollars, nor to milliseconds."""
+    mine, theirs = (_MEASURES.intersection(words(one)[-1:]) for one in (name, other))
+    return mine != theirs and bool(mine or is_money(name)) and bool(theirs or is_money(other))

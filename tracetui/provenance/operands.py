@@ -53,8 +53,7 @@ def gather(items: list[Item], value: Value, salience: Salience) -> Pool:
             if held.number == value.number:
                 continue
             weight = salience.of(item, held)
-            if not held.length and not held.percent:
-                fit = _fit(held, value)
+            if not held.length and not held.percent and (fit := _fit(held, value)):
                 amounts += [
                     Operand(item, held, n, weight * fit, fit > _UNLIKE, salience.record(item, held) > _SPOKEN)
                     for n in _in_units(held, value)
@@ -67,8 +66,8 @@ def gather(items: list[Item], value: Value, salience: Salience) -> Pool:
 
 def _fit(held: Number, value: Value) -> float:
     """Money is added to money, and a quantity to those in the same unit."""
-    if held.label or names.is_confidence(held.name):
-        return _UNLIKE
+    if held.label or names.is_confidence(held.name) or names.in_other_units(value.field, held.name):
+        return 0
     mine, theirs = names.words(value.field), names.words(held.name)
     if held.money or (mine and theirs and mine[-1] == theirs[-1]):
         return 1

@@ -7,7 +7,7 @@ from typing import Any
 from tracetui.model import Run, Step
 from tracetui.plain import shorten
 from tracetui.provenance import names
-from tracetui.provenance.contents import Contents, Path
+from tracetui.provenance.contents import Contents, Hit, Path
 from tracetui.provenance.values import spell
 
 _LOW, _LOW_BESIDE_MEAN, _BELOW_MEAN = 0.6, 0.75, 0.2
@@ -27,16 +27,26 @@ def may_warn(run: Run, tool: Step, result: Contents) -> bool:
     return bool(_about_the_step(run, tool)) or any(clue in result.text for clue in _CLUES)
 
 
-def signals(run: Run, tool: Step, result: Contents, path: Path) -> list[str]:
-    """The warnings about the value at this path of the tool's result."""
+def signals(run: Run, tool: Step, result: Contents, hit: Hit) -> list[str]:
+    """The warnings about the value at this place in the tool's result."""
     if tool.error is not None or not may_warn(run, tool, result):
         return []
+    path = hit.path
     about = [(at, scalar) for at, scalar in result.leaves if at != path and _concerns(at, path, result)]
-    found = [*_low_confidence(result, about, path), *_flags(about, result, path), *_about_the_step(run, tool)]
-    own = next((scalar for at, scalar in result.leaves if at == path), None)
-    if isinstance(own, str) and re.search(r"(?i)[\[(<. ]truncated\b[^\n]{0,40}\s*$", own[-80:]):
-        found.append("result truncated")
-    return list(dict.fromkeys(found))
+    found = [*_low_confidence(result, about, path), *_flags(about, result, path), *_in_prose(hit)]
+    return list(dict.fromkeys(found + _about_the_step(run, tool)))
+
+
+def _in_prose(hit: Hit) -> Iterator[str]:
+    """`area: 205 (confidence 0.38)`, or text that ends by saying that it was truncated."""
+    text = hit.scalar if hit.in_prose else ""
+    rated = re.match(
+        r"(?i)(?:[^\d\n]|(?<=m)2){0,30}\bconf(?:idence)?\W{1,5}([\d.]*\d%?|low)", text[hit.end :][:60]
+    )
+    if rated and (_confidence(("confidence",), rated[1]) or 1) < _LOW:
+        yield f"confidence {rated[1]}"
+    if re.search(r"(?i)[\[(<. ]truncated\b[^\n]{0,40}\s*$", text[-80:]):
+        yield "result truncated"
 
 
 def _about_the_step(run: Run, tool: Step) -> list[str]:

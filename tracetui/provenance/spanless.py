@@ -4,7 +4,7 @@ from msgspec import UNSET
 
 from tracetui.assembly.contexts import calls_answered
 from tracetui.model import Gap, Part, Run, Step
-from tracetui.provenance.at_tool import producer
+from tracetui.provenance.at_tool import producer, unreadable_results
 from tracetui.provenance.contents import Hit
 from tracetui.provenance.signals import signals
 from tracetui.provenance.subagents import Work
@@ -25,13 +25,17 @@ def to_spanless_result(run: Run, view: View, item: Item, value: Value, hit: Hit)
     if lead := producer(Work(run, between), value):
         return lead
     tool = _stand_in(item.part, call, asker, reader)
-    if not asker or between or not run.summary.tool_calls:
+    hidden = unreadable_results(Work(run, between))
+    joined = {one.step for one in view.items}
+    unjoined = any(s.kind == "tool" and s.name == tool.name and s not in joined for s in earlier)
+    never_had_one = not run.summary.tool_calls or (not unjoined and (not asker or between))
+    if never_had_one and not hidden and not run.damage:
         return Question(run, tool, "result", value, hit.path)
     what = f"{tool.name} returned {brief(value)}, but its span is not in the trace"
     gap = Gap("span", what, "open the file that holds the lost span too")
-    lost = stopped(Question(run, tool, "result", value), what, [missing_at(reader, gap)])
+    lost = stopped(Question(run, tool, "result", value), what, hidden or [missing_at(reader, gap)])
     lost.source = source_at(run, tool, value, what)
-    lost.source.signals = signals(run, tool, item.contents, hit.path)
+    lost.source.signals = signals(run, tool, item.contents, hit)
     return lost
 
 

@@ -151,6 +151,9 @@ def _tool_values(inquiry: Inquiry, run: Run, tool: Step, error: str) -> tuple[li
     said = [v for v in said if not (arguments and errors.is_limit(error, v))]
     if known := [v for v in said if tool.asker and _was_given(run, tool.asker, v)]:
         return [_repeated_in_error(inquiry, run, tool, v) for v in known], "values in the error"
+    if arguments and all(" " in value.text for value in arguments):
+        # A command or a sentence is the model's own, and the ids in it are what it refers to.
+        arguments += [v for v in argument_values(run, tool, inner=True) if v.is_id and v not in arguments]
     if arguments:
         return walked(named or arguments), "arguments" + ", as the error names none" * (
             tool.error is not None
@@ -199,7 +202,9 @@ def _interest(finding: Finding, error: str) -> tuple[int, int, bool, bool]:
         rank = 0
     elif finding.warned:
         rank = 1
-    elif value.is_amount and not value.common and (finding.verdict == "hypothesis" or finding.tied):
+    elif (finding.verdict == "unknown" and not finding.inferred and (value.is_id or _is_sum(value))) or (
+        _is_sum(value) and (finding.verdict == "hypothesis" or finding.tied)
+    ):
         rank = 2
     elif (
         made_up
@@ -215,3 +220,7 @@ def _interest(finding: Finding, error: str) -> tuple[int, int, bool, bool]:
         rank = 7
     shared = errors.shared_words(error, value)
     return rank, -shared, value.common, not (value.is_id or value.number is not None)
+
+
+def _is_sum(value: Value) -> bool:
+    return value.is_amount and not value.common

@@ -51,6 +51,8 @@ class Finding(Struct, eq=False, kw_only=True):
     best: Source | None = None
     """The origin, or the first suspect, at the end of the trail from here."""
     tied: bool = False
+    behind: list[Missing] = []
+    """For an entry point: the gaps that kept its arguments from being followed."""
 
     @property
     def warned(self) -> bool:

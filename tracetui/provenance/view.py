@@ -63,10 +63,7 @@ class Reading:
         return self._results[tool]
 
     def _beside_metadata(self, tool: Step, result: Any) -> Contents:
-        if not tool.metadata:
-            return self.contents(result)
-        own = result if isinstance(result, dict) else {} if result is UNSET else {"result": result}
-        return Contents(nested(tool.metadata) | own)
+        return Contents(result, nested(tool.metadata)) if tool.metadata else self.contents(result)
 
     def written(self, step: Step, value: Value) -> list[Hit]:
         """Where a model call's output, or a message, holds the value."""

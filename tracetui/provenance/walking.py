@@ -10,7 +10,7 @@ from tracetui.provenance import start as starting
 from tracetui.provenance.answer import Branch, Hop, Missing, Place, Source, Symptom, Walk
 from tracetui.provenance.at_tool import argument_values
 from tracetui.provenance.branches import context_branches, near_candidates, other_arguments, side_trails
-from tracetui.provenance.follow import follow
+from tracetui.provenance.follow import follow, trail_from
 from tracetui.provenance.start import Start
 from tracetui.provenance.trail import Finding, Inquiry, Question, brief, place, reading
 from tracetui.provenance.values import Value, parse
@@ -112,9 +112,7 @@ def _no_value(run: Run, step: Step) -> Walk:
 
 
 def _answer(inquiry: Inquiry, run: Run, start: Start, first: Finding) -> Walk:
-    trail = [first]
-    while trail[-1].next:
-        trail.append(trail[-1].next)
+    trail = trail_from(first)
     behind = _behind(inquiry, trail[-1])
     confident = first.verdict in ("traced", "fabricated")
     suspects = _suspects(trail, [*start.passed_over, *behind], confident)
@@ -137,6 +135,8 @@ def _answer(inquiry: Inquiry, run: Run, start: Start, first: Finding) -> Walk:
 def _behind(inquiry: Inquiry, end: Finding) -> list[Finding]:
     """Where the origin's own arguments came from. It is shown, and changes nothing."""
     if end.link != "entered" or (end.kind or end.step.kind) != "tool":
+        return []
+    if inquiry.others and not inquiry.others.ready:
         return []
     inquiry.searches = min(inquiry.searches, 2)
     values = [v for v in argument_values(end.run, end.step, inner=True) if not v.trivial]

@@ -68,7 +68,8 @@ def _traced(walk: Walk) -> tuple[str, str]:
     detail = described(origin)
     if not origin.field:
         detail = f"it returned {detail}" + (f" for {given[0]}" if given else "")
-    return f"entered at {at(origin)}, {reported}", detail
+    elsewhere = f" of run {origin.trace_id[:8]}" if origin.trace_id != walk.trace_id else ""
+    return f"entered at {at(origin)}{elsewhere}, {reported}", detail
 
 
 def _symptom_line(walk: Walk) -> str:
