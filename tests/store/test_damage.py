@@ -82,7 +82,7 @@ def test_a_span_that_the_skim_cannot_take_is_kept(tmp_path, odd):
 
 def test_a_span_that_only_the_real_reader_refuses_is_damage_to_its_run(tmp_path):
     records = lines(run(0, "red")).splitlines(keepends=True)
-    records[1] = records[1].replace('{"stringValue": "pay"}', '{"intValue": "pay"}')
+    records[1] = records[1].replace('"events": []', '"events": 5')
     with Store([write(tmp_path / "t", "".join(records))]) as store:
         assert [damage.line for damage in store.latest().damage] == [2]
         assert store.damage == store.latest().damage

@@ -1,3 +1,4 @@
+import itertools
 import os
 import signal
 import subprocess
@@ -48,7 +49,7 @@ def test_an_error_in_a_job_is_raised_here(forking):
 
 
 def test_workers_end_when_their_results_are_no_longer_wanted(forking):
-    results = workers.spread(pids, range(10**6), None)
+    results = workers.spread(lambda job: itertools.repeat((job, os.getpid())), range(9), None)
     _, pid = next(results)
     results.close()
     with pytest.raises(ProcessLookupError):
@@ -57,10 +58,10 @@ def test_workers_end_when_their_results_are_no_longer_wanted(forking):
 
 def test_workers_end_with_a_parent_that_is_killed():
     script = (
-        "import os\n"
+        "import itertools, os\n"
         "from tracetui.store import workers\n"
         "workers.cores = lambda: 2\n"
-        "for _ in workers.spread(lambda job: [job], range(10**12), None):\n"
+        "for _ in workers.spread(itertools.repeat, range(9), None):\n"
         "    os.kill(os.getpid(), 9)\n"
     )
     # The workers hold the same stdout, so it closes only when they too have ended.

@@ -15,7 +15,12 @@ Work = Callable[[Any], Iterable[Any]]
 _PIPE_BYTES = 1 << 20
 
 
-def fork(stack: ExitStack, work: Work, jobs: Sequence[Any], others: list[IO[bytes]]) -> IO[bytes]:
+def packed(jobs: Sequence[Any]) -> list[bytes]:
+    """A forked worker that touched its parent's objects would get its own copy of each page they lie on."""
+    return [pickle.dumps(job) for job in jobs]
+
+
+def fork(stack: ExitStack, work: Work, jobs: Sequence[bytes], others: list[IO[bytes]]) -> IO[bytes]:
     """Returns the worker's pipe. Closing `stack` ends the worker."""
     reading, writing = os.pipe()
     pipe = stack.enter_context(open(reading, "rb"))  # noqa: SIM115
@@ -35,7 +40,7 @@ def _end(pid: int) -> None:
         os.waitpid(pid, 0)
 
 
-def spawn(stack: ExitStack, work: Work, jobs: Sequence[Any], fds: Sequence[int]) -> IO[bytes]:
+def spawn(stack: ExitStack, work: Work, jobs: Sequence[bytes], fds: Sequence[int]) -> IO[bytes]:
     """As `fork`, in a fresh interpreter."""
     import subprocess
 
@@ -67,20 +72,20 @@ def results(pipe: IO[bytes], work: Work, job: Any) -> Iterator[Any]:
         yield from islice(work(job), received, None)
 
 
-def _serve(work: Work, jobs: Sequence[Any], fd: int, unused: Iterable[IO[bytes]] = ()) -> NoReturn:
+def _serve(work: Work, jobs: Sequence[bytes], fd: int, unused: Iterable[IO[bytes]] = ()) -> NoReturn:
     """A worker's whole life. Only its parent reads the pipe, so with the parent gone a write ends it."""
     try:
         for pipe in unused:
             pipe.close()
         gc.freeze()
-        gc.set_threshold(20_000)
+        gc.set_threshold(10_000, 2, 2)
         with suppress(OSError, ImportError):
             from fcntl import F_SETPIPE_SZ, fcntl
 
             fcntl(fd, F_SETPIPE_SZ, _PIPE_BYTES)
         with open(fd, "wb") as out:
             for job in jobs:
-                for result in work(job):
+                for result in work(pickle.loads(job)):
                     out.write(pickle.dumps((result,)))
                 out.write(pickle.dumps(()))
                 out.flush()

@@ -138,7 +138,7 @@ def descriptors(segments: Sequence[Segment]) -> list[int]:
 
 def _as_sent(segment: Segment) -> tuple[Any, ...]:
     """A worker reads the same descriptor, and leaves the search for a rotated copy to this process."""
-    return Segment, (segment.name, segment.fd), vars(segment) | {"recover": None}
+    return Segment, (segment.name, segment.fd), vars(segment) | {"recover": None, "head": b""}
 
 
 copyreg.pickle(Segment, _as_sent)

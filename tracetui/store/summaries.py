@@ -1,5 +1,6 @@
 """The summary of an ordinary run, from its skimmed spans. Any other run is built in full to get one."""
 
+import sys
 from operator import attrgetter
 
 from tracetui import conventions
@@ -67,7 +68,7 @@ def _summary(trace_id: str, spans: dict[str, Glance]) -> RunSummary | None:
         return None
     return RunSummary(
         trace_id=trace_id,
-        name=roots[0].name,
+        name=sys.intern(roots[0].name),
         label=label,
         start=min(map(_START, spans.values())),
         end=max(map(_END, spans.values())),

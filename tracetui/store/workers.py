@@ -30,11 +30,12 @@ def spread(
         return
     from tracetui.store import processes
 
+    packed = processes.packed(jobs)
     with ExitStack() as stack:
         pipes: list[IO[bytes]] = []
         # With no process or descriptor to spare, the jobs that have no worker are done here.
         with suppress(OSError):
-            for share in (jobs[number::count] for number in range(count)):
+            for share in (packed[number::count] for number in range(count)):
                 if alone:
                     pipes.append(processes.fork(stack, work, share, pipes))
                 else:
