@@ -9,6 +9,7 @@ from tracetui import payloads
 from tracetui.assembly import result_of
 from tracetui.model import Cut, Run, Step
 from tracetui.plain import is_secret_key
+from tracetui.provenance.names import field_of
 
 Side = Literal["argument", "result", "attribute"]
 
@@ -21,6 +22,8 @@ class Field(NamedTuple):
 
     @property
     def name(self) -> str:
+        if self.side == "attribute" and len(self.path) == 1:
+            return field_of(tuple(str(self.path[0]).split(".")))
         return payloads.field_name(self.path).replace("[0]", "[]")
 
     def __str__(self) -> str:

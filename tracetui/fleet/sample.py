@@ -41,7 +41,9 @@ class Planted:
         self._span("llm.completion", f"m{step}", asked)
         self._calls.append(f"call_{self._rng.getrandbits(32):08x}")
         did = {"step.index": step, "tool.call_id": self._calls[-1], "tool.input": arguments, **more}
-        self._span(f"tool.{tool}", f"t{step}", did if error else did | {"tool.output": result}, error)
+        self._span(
+            f"tool.{tool}", f"t{step}", did if result is None else did | {"tool.output": result}, error
+        )
 
     def delegate(self, tool: str, task: str, garage: str) -> None:
         """A step whose tool runs a sub-agent in a trace of its own."""
@@ -130,7 +132,7 @@ def _settle(run: Planted, claim: str, rng: random.Random) -> None:
         payout = area * 100 - deductible
         refusal = f"ValidationError: payout_cents must be non-negative, got {payout}" if payout < 0 else ""
         decision = {"claim_id": claim, "decision": "approve", "payout_cents": payout}
-        run.call("write_decision", decision, {"written": True}, error=refusal)
+        run.call("write_decision", decision, None if refusal else {"written": True}, error=refusal)
 
 
 def _read_area(run: Planted, document: str, rng: random.Random) -> int:
@@ -140,8 +142,9 @@ def _read_area(run: Planted, document: str, rng: random.Random) -> int:
     else:
         area, confidence = round(rng.triangular(700, 4600, 1900)), rng.uniform(0.78, 0.97)
     scores: dict[str, Any] = {
+        "ocr.field.damage_area_cm2.value": area,
         "ocr.field.damage_area_cm2.confidence": round(confidence, 2),
         "ocr.mean_confidence": round(rng.uniform(0.79, 0.88), 2),
     }
-    run.call("ocr_document", {"document_id": document}, {"damage_area_cm2": area}, **scores)
+    run.call("ocr_document", {"document_id": document}, **scores)
     return area

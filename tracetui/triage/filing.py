@@ -48,7 +48,8 @@ class Filer:
                 yield from self.file(segment, whole, history)
             else:
                 damage = Damage(segment.name, segment.line_at(offset), reason)
-                self._skipped(damage)
+                if not history:
+                    self._skipped(damage)
                 self._damaged(record, json.dumps({"damage": [damage.source, damage.line, reason]}))
         for held, sighting in grown:
             self._update(held, sighting, history)
@@ -84,5 +85,8 @@ class Filer:
         holders = {name: self._spool.hold(name, name) for name in flaw.named}
         if flaw.batch or not flaw.named:
             holders |= self._spool.unfinished
-        if holders or saved_as:
-            self._spool.add(record, about, list(holders.values()), saved_as)
+        fresh = [held for held in holders.values() if not held.damaged]
+        for held in fresh:
+            held.damaged = True
+        if fresh or saved_as:
+            self._spool.add(record, about, fresh, saved_as)

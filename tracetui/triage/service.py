@@ -8,7 +8,6 @@ import msgspec
 from msgspec import Struct
 
 from tracetui.model import Damage
-from tracetui.plain import counted
 from tracetui.store.glance import Sighting
 from tracetui.triage.alerts import Herald, alert_for
 from tracetui.triage.delivery import Courier
@@ -22,6 +21,7 @@ _SETTLE = 0.05
 _TURN = 0.05
 _RECHECK = 1.0
 _IDLE = 0.25
+_WARNING_PAUSE = 600
 _UNSAVED_BYTES = 48 << 20
 
 
@@ -63,6 +63,7 @@ class Service:
         for trace_id in filter(runs.__contains__, saved.due):
             self._schedule(runs[trace_id])
         self._resumed = bool(saved.progress.launched)
+        self._next_warning = 0.0
 
     def run(self) -> None:
         """Until `stopping` is set, or the sources are pipes that have ended."""
@@ -74,11 +75,20 @@ class Service:
             self._commit()
             since = "from where it stopped" if self._resumed else "for runs that fail from now on"
             self._notice(f"following {', '.join(self._settings.specs)} {since}")
+            self._read_history()
             while not self.stopping and self._turn():
                 pass
             self._commit()
             if self._due and not self._state.durable:
                 self._judge_due(float("inf"))
+
+    def _read_history(self) -> None:
+        """Following the wrong file would look just like a quiet night, so that is worth a notice."""
+        if self._intake.in_history:
+            while not self.stopping and self._intake.in_history:
+                self._turn()
+            if not (self.stopping or self._spool.runs):
+                self._notice("what the sources hold so far has no spans that can be followed")
 
     def _turn(self) -> bool:
         sources = self._intake.sources
@@ -165,17 +175,14 @@ class Service:
     def _trim(self) -> None:
         # History is mostly finished runs that nothing will ask for, and need not go through the disk.
         window = self._spool.cap // (8 if self._intake.in_history else 2)
-        lost = 0
         for held in self._spool.excess(window):
             self._judge(held)
             if self._alerted.pop(held.trace_id, None) or not held.rooted:
                 self._state.remember(held.trace_id, self._state.known(held.trace_id)._replace(dropped=True))
-            lost += not held.rooted
+            if not held.rooted and time.monotonic() >= self._next_warning:
+                self._next_warning = time.monotonic() + _WARNING_PAUSE
+                self._notice("the spool is full, so unfinished runs are being dropped; --spool sets its size")
             self._spool.drop(held)
-        if lost:
-            self._notice(
-                f"the spool is full: dropped {counted(lost, 'unfinished run')}; --spool sets its size"
-            )
 
     def _commit(self) -> None:
         self._spool.save()

@@ -1,10 +1,10 @@
 """The records of recent runs, under a cap. It is the service's stand-in for the store, and forgets."""
 
 import json
-from array import array
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from tracetui.assembly import build_run
@@ -23,33 +23,27 @@ _RUN_COST = 4096
 _DROPPED = Damage("the spool", 0, "its earlier records were dropped to stay under --spool")
 
 
-class Held:
-    """One run in the spool."""
+class Held(Struct, gc=False):
+    """One run in the spool. `read_as` is the id that its records give it, and a time of 0 is none."""
 
-    __slots__ = (
-        "end",
-        "history",
-        "links",
-        "read_as",
-        "records",
-        "rooted",
-        "size",
-        "start",
-        "suspect",
-        "trace_id",
-    )
-
-    def __init__(self, trace_id: str, read_as: str) -> None:
-        self.trace_id, self.read_as = trace_id, read_as
-        self.records = array("q")
-        self.links: tuple[str, ...] = ()
-        self.size = self.start = self.end = 0
-        self.suspect = self.rooted = False
-        self.history = False
-        """It had finished before the launch, and nothing in it has failed since."""
+    trace_id: str
+    read_as: str
+    records: list[int] = []
+    size: int = 0
+    """Of the records that it shares with no other run."""
+    start: int = 0
+    end: int = 0
+    links: tuple[str, ...] = ()
+    suspect: bool = False
+    rooted: bool = False
+    damaged: bool = False
+    history: bool = False
+    """It had finished before the launch, and nothing in it has failed since."""
 
 
 class Spool:
+    ready = True
+
     def __init__(self, state: State, cap: int) -> None:
         self._state, self.cap = state, cap
         self.runs: dict[str, Held] = {}
@@ -70,6 +64,9 @@ class Spool:
 
     def add(self, record: bytes, about: str | None, holders: Sequence[Held], saved_as: int = 0) -> None:
         number = self._number = saved_as or self._number + 1
+        if not holders:  # It was saved for runs that have since been dropped.
+            self._discarded.append(number)
+            return
         if not saved_as:
             self._new[number] = about, record
             self.unsaved += len(record)

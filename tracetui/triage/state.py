@@ -61,9 +61,9 @@ class State:
         self._db = sqlite3.connect("" if path is None else os.path.abspath(path), timeout=1)
         try:
             self._prepare(path)
-        except sqlite3.DatabaseError as error:
+        except (sqlite3.DatabaseError, ValueError) as error:
             self._db.close()
-            if error.sqlite_errorname == "SQLITE_BUSY":
+            if isinstance(error, sqlite3.Error) and error.sqlite_errorname == "SQLITE_BUSY":
                 raise TraceError(f"{path} is in use by another tracetui triage") from None
             raise TraceError(f"{path} cannot be used as a state file: {error}") from None
 
@@ -73,9 +73,9 @@ class State:
         if not self._one("SELECT count(*) FROM sqlite_master"):
             self._db.executescript(_SCHEMA)
         elif self._one("PRAGMA application_id") != _APPLICATION:
-            raise sqlite3.OperationalError("it is another program's database")
+            raise ValueError("it is another program's database")
         elif (version := self._one("PRAGMA user_version")) != VERSION:
-            raise sqlite3.OperationalError(f"it has version {version}, and this tracetui reads {VERSION}")
+            raise ValueError(f"it has version {version}, and this tracetui reads {VERSION}")
         if path is not None:
             os.chmod(path, 0o600)
         self._db.execute("PRAGMA journal_mode = WAL")
