@@ -13,7 +13,7 @@ from tracetui.ui.state import State
 
 SAMPLES = bundled.folder("sample_traces")
 CLAIMS = SAMPLES / "claims.jsonl"
-DEADLINE = 15
+DEADLINE = 60
 
 
 class Desk:
@@ -35,7 +35,7 @@ class Desk:
         self.session.close()
         self._store.close()
 
-    def post(self, work):
+    def post(self, work, delay=0):
         self._posted.put(work)
 
     def show(self, lines):

@@ -48,7 +48,7 @@ FIRST_SCREEN = """
 │    5 model call                    1.9s│  decision: approve                  │
 │ ·  5 check_fraud        ruled out  1.0s│  payout_cents: -4500                │
 │ ●  6 model call               205  1.9s│                                     │
-│ ●  6 estimate_repair        20500  1.0s│ steps, by recorded reference        │
+│ ●  6 estimate_repair  205 → 20500  1.0s│ consumed-by edges                   │
 │    7 model call                    1.9s│  < consumed    7 6 5 4 3 2 1        │
 │ ·  7 fetch_policy       ruled out  1.0s│─ contract · verdicts left unknown ──│
 │    8 model call                    1.9s│ ✓ action           ✓ timing         │

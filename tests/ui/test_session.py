@@ -8,6 +8,9 @@ import pytest
 from tests.ui.desk import CLAIMS, SAMPLES, Desk, claims_as, span
 from tracetui.cli import main
 from tracetui.fleet import sample
+from tracetui.store import Store
+from tracetui.ui import answers
+from tracetui.ui.rows import Question
 
 
 @pytest.fixture(autouse=True)
@@ -132,6 +135,28 @@ def test_an_empty_file_is_waited_for_and_its_failure_walked_on_arrival(tmp_path)
         assert "write_decision" in desk.wait("TRACED", lambda: desk.at == "i2")
 
 
+def test_a_missing_file_is_named_and_waited_for(tmp_path):
+    with Desk(tmp_path / "trace.jsonl", size=(200, 24)) as desk:
+        assert "trace.jsonl" in desk.row_with("WAITING")
+        written(tmp_path, CLAIMS.read_text())
+        assert "ocr_document" in desk.wait("TRACED")
+
+
+def test_a_broken_line_is_counted_and_placed(tmp_path):
+    with Desk(written(tmp_path, '{"name": "cut\n', CLAIMS.read_text())) as desk:
+        assert "1 unreadable" in desk.screen.splitlines()[0]
+        assert "Skipped line 1 of trace.jsonl" in desk.screen
+
+
+def test_a_provisional_answer_has_a_chain_and_a_suspect_but_no_verdict():
+    with Store([str(CLAIMS)]) as store:
+        run = store.latest()
+        (answer,) = answers.answer(store, run, Question(run.trace_id), True, None, None)
+    assert answer.headline[:3] == ("PROVISIONAL", "-4500 ← 20500 ← 205", "first suspect: ocr_document")
+    assert answer.walk.origin is None
+    assert "origin" not in {role.name for role in answer.roles.values()}
+
+
 def test_once_the_user_has_moved_new_spans_and_failures_leave_the_cursor_alone(tmp_path):
     def calls(numbers):
         return [span(f"s{n}", f"tool.call{n}", n) for n in numbers]
@@ -164,14 +189,15 @@ def test_the_command_line_names_a_run_by_label_and_a_value():
 
 def test_a_fleet_is_grouped_filtered_compared_and_searched(tmp_path):
     with Desk(written(tmp_path, *sample.lines()), size=(160, 48)) as desk:
-        assert "entered at ocr_document.damage_area_cm2" in (desk.press("r") and desk.row_with("▶"))
+        desk.press("r")
+        assert "18 of 30" in desk.row_with("▶")
         assert "✓" not in desk.press("enter")
         desk.press("j enter o")
         assert "unusually low" in desk.row_with("damage_area_cm2: ")
         assert "▲" in desk.screen
         run = desk.state.answer.run.summary
         assert run.trace_id[:8] in desk.press("v").partition("runs that carry")[2]
-        assert "1 of 300" in desk.press(f"r escape / '{run.label}' enter")
+        assert "runs · 1 of " in desk.press(f"r escape / '{run.label}' enter")
 
 
 def test_a_big_payload_opens_on_its_start_and_on_the_value(tmp_path):

@@ -69,6 +69,17 @@ def test_it_stops_at_once_and_restores_the_terminal(stop, status):
         assert terminal.restored
 
 
+def test_the_whole_screen_is_back_after_a_suspend():
+    with Terminal(CLAIMS) as terminal:
+        terminal.wait(*OPEN)
+        terminal.send("\x1a")
+        terminal.wait(until=lambda: os.waitpid(terminal.process.pid, os.WUNTRACED | os.WNOHANG)[0])
+        terminal.wait(until=lambda: terminal.restored)
+        terminal.screen.reset()
+        terminal.process.send_signal(signal.SIGCONT)
+        terminal.wait(*OPEN)
+
+
 def test_a_hang_up_ends_it():
     with Terminal(CLAIMS) as terminal:
         terminal.wait(*OPEN)

@@ -20,7 +20,7 @@ from tracetui.ui.state import Answer, Matches
 
 Found = list[tuple[RunSummary, Carrier, int]]
 
-_BIG_RUN = 2000
+BIG_RUN = 2000
 """With more spans than this, the tree is shown while the walk is made."""
 _MOST_TRIALS = 20
 _UPDATE_SECONDS = 0.1
@@ -37,7 +37,7 @@ def answer(
 ) -> Iterator[Answer]:
     """`known` is the outline on screen, which is kept if it is still this run's."""
     outlines = {run.trace_id: known if known and known.run is run else Outline(run)}
-    if len(run.steps) > _BIG_RUN:
+    if len(run.steps) > BIG_RUN:
         yield Answer(question, outlines, pending=True)
     if not (run.symptom or question.span_id or question.value):
         audit = contract.audit(run)
@@ -165,12 +165,11 @@ class Origins:
 
 def failed_run(store: Store, current: str, by: int) -> Iterator[tuple[str, int, int] | None]:
     """The next run that failed, going round at the ends, and its place among those that did."""
-    runs = store.runs()
-    here = next((at for at, summary in enumerate(runs) if summary.trace_id == current), 0)
-    failed = [at for at, summary in enumerate(runs) if summary.status == "failed"]
-    others = [at for at in failed if at != here]
-    if not others:
-        yield None
-        return
-    nearest = min(others, key=lambda at: (at - here) * by % len(runs))
-    yield runs[nearest].trace_id, failed.index(nearest) + 1, len(failed)
+    failed = store.failed()
+    if current in failed:
+        at = failed.index(current) + by
+    else:
+        started = store.index.entries[current].start or 0
+        at = sum((store.index.entries[other].start or 0) <= started for other in failed) - (by < 0)
+    others = len(failed) > (current in failed)
+    yield (failed[at % len(failed)], at % len(failed) + 1, len(failed)) if others else None

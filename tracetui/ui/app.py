@@ -43,6 +43,8 @@ class Debugger(App[None], inherit_bindings=False):
         if not self.is_headless:
             for number in (signal.SIGHUP, signal.SIGTERM):
                 self._ui_loop.add_signal_handler(number, self.exit, None, 128 + number)
+        # Back from the shell or the pager, the terminal holds none of our rows.
+        self.app_resume_signal.subscribe(self, lambda _: self.canvas.refresh())
         self.set_interval(1, self.session.tick)
 
     def on_unmount(self) -> None:
@@ -84,7 +86,7 @@ class Debugger(App[None], inherit_bindings=False):
 
     # What the session asks of its host.
 
-    def post(self, work: Callable[[], None]) -> None:
+    def post(self, work: Callable[[], None], delay: float = 0) -> None:
         def guarded() -> None:
             try:
                 work()
@@ -92,7 +94,9 @@ class Debugger(App[None], inherit_bindings=False):
                 self.fail(error)
 
         with suppress(RuntimeError):  # The loop has closed, and nothing is left to draw.
-            self._ui_loop.call_soon_threadsafe(guarded, context=self._ui_context)
+            self._ui_loop.call_soon_threadsafe(
+                self._ui_loop.call_later, delay, guarded, context=self._ui_context
+            )
 
     def show(self, lines: list[Line]) -> None:
         self.canvas.show(lines)

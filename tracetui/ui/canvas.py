@@ -1,12 +1,14 @@
 """The one widget. It shows a frame of lines, and repaints only the rows that changed."""
 
+from itertools import takewhile, zip_longest
+
 from rich.segment import Segment
 from rich.style import Style
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tracetui.ui.line import Line
+from tracetui.ui.line import Line, width
 from tracetui.ui.theme import Theme
 
 
@@ -21,9 +23,16 @@ class Canvas(Widget, can_focus=True):
 
     def show(self, lines: list[Line]) -> None:
         old, self.lines = self.lines, lines
-        changed = [y for y in range(max(len(old), len(lines))) if old[y : y + 1] != lines[y : y + 1]]
-        if changed:
-            self.refresh(*(Region(0, y, self.size.width, 1) for y in changed))
+        blank: Line = []
+        pairs = enumerate(zip_longest(old, lines, fillvalue=blank))
+        stale = [Region(0, y, self._reach(was, now), 1) for y, (was, now) in pairs if was != now]
+        if stale:
+            self.refresh(*stale)
+
+    def _reach(self, was: Line, now: Line) -> int:
+        """How far along the row the change goes. Textual always paints a row from its start."""
+        same = takewhile(lambda pair: pair[0] == pair[1], zip(reversed(was), reversed(now), strict=False))
+        return self.size.width - width([piece for piece, _ in same])
 
     def render_lines(self, crop: Region) -> list[Strip]:
         # The widget has no border, padding or tint, so Textual's pass that adds them is only a cost.

@@ -1,12 +1,13 @@
 """Keeps the state supplied: after every change, asks for whatever it now lacks."""
 
+import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 
 from tracetui import contract, fleet
 from tracetui.fleet.spread import ENOUGH_RUNS
-from tracetui.model import RunSummary
+from tracetui.model import Damage, RunSummary
 from tracetui.plain import counted
 from tracetui.store import Store
 from tracetui.ui import answers
@@ -18,7 +19,7 @@ from tracetui.ui.views import audit, detail, help, runs, suspects
 from tracetui.ui.views.payload import Painter
 
 _PATIENCE = 0.008
-_TYPING_PAUSE = 0.3
+_PAUSE = 0.3
 
 
 class Fetcher:
@@ -40,15 +41,18 @@ class Fetcher:
         work = partial(
             answers.answer, self._store, feed.run, question, feed.provisional, usual, state.outline
         )
-        # A sub-agent's run can arrive after its caller, so more runs can change the walk too.
-        version = (
-            feed.run,
-            feed.provisional,
-            usual,
-            state.answer and state.answer.has_gaps and feed.last_data,
+        # A sub-agent's run can arrive after its caller's, so data for other runs can change the walk too.
+        news = feed.last_data if len(feed.run.steps) <= answers.BIG_RUN else None
+        shown = state.answer
+        same = shown and not state.waiting and (shown.run, shown.provisional) == (feed.run, feed.provisional)
+        self.lanes["answer"].ask(
+            question,
+            work,
+            partial(chain.adopt, state),
+            version=(feed.run, feed.provisional, usual, news),
+            delay=_PAUSE if same else 0,
+            patience=_PATIENCE,
         )
-        use = partial(chain.adopt, state)
-        self.lanes["answer"].ask(question, work, use, version=version, patience=_PATIENCE)
 
     def rows(self, room: int) -> None:
         """What the panes, the page and the search bar show, `room` cells wide."""
@@ -57,6 +61,7 @@ class Fetcher:
         self._everywhere()
         self._page(room)
         self._baseline()
+        self._damage()
 
     def failed_run(self, by: int) -> None:
         state = self._state
@@ -113,7 +118,7 @@ class Fetcher:
             count = f"{counted(len(found), 'run')}{'' if done else ' so far'}, {green:,} green"
             state.search.elsewhere = f"{count} (`v` lists them)" if found else "in no run"
 
-        delay = _TYPING_PAUSE if state.search.typing else 0
+        delay = _PAUSE if state.search.typing else 0
         self.lanes["everywhere"].ask(value, partial(answers.carrying, self._store, value), use, delay=delay)
 
     def _page(self, room: int) -> None:
@@ -145,7 +150,7 @@ class Fetcher:
             return
         make, use = makers[state.view], partial(panes.adopt_page, state)
         key = (state.view, room, state.group, state.run_filter)
-        version = (run, id(walk), self._news if state.view in ("runs", "found") else 0)
+        version = (run, {"suspects": id(walk), "runs": self._news, "found": self._news}.get(state.view))
         self.lanes["page"].ask(key, lambda: [make()], use, version=version, patience=_PATIENCE)
 
     def _survey_runs(self) -> None:
@@ -154,7 +159,7 @@ class Fetcher:
 
         feed = self._state.feed
         version = feed and (feed.runs, feed.failed, feed.last_data)
-        delay = _TYPING_PAUSE if self._survey and self.lanes["survey"].asked else 0
+        delay = _PAUSE if self._survey and self.lanes["survey"].asked else 0
         self.lanes["survey"].ask("runs", self._origins.survey, use, version=version, delay=delay)
 
     def _baseline(self) -> None:
@@ -170,3 +175,12 @@ class Fetcher:
 
         if green >= ENOUGH_RUNS:
             self.lanes["baseline"].ask("usual", work, use, version=min(green, 1024).bit_length())
+
+    def _damage(self) -> None:
+        def use(damage: Damage) -> None:
+            self._state.damage = (
+                f"Skipped line {damage.line:,} of {os.path.basename(damage.source)}: {damage.reason}"
+            )
+
+        if count := self._state.feed and self._state.feed.damage:
+            self.lanes["damage"].ask("latest", lambda: self._store.damage[-1:], use, version=count)

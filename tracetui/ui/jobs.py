@@ -1,8 +1,8 @@
 """Slow work, off the UI thread. Each lane works on its newest request only, and stale results are dropped."""
 
 import threading
-import time
 from collections.abc import Callable, Hashable, Iterable
+from functools import partial
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -20,6 +20,7 @@ class Lane:
         self._next: Callable[[], None] | None = None
         self._result: Callable[[], None] | None = None
         self._lock = threading.Lock()
+        self._overtaken = threading.Event()
         self._idle = threading.Event()
         self._idle.set()
 
@@ -52,12 +53,14 @@ class Lane:
 
         def job() -> None:
             if delay:
-                time.sleep(delay)
+                self._overtaken.wait(delay)
             for result in work() if key == self._key else ():
                 if not self._offer(key, use, result):
                     return
 
         with self._lock:
+            if key != self._key or not delay:
+                self._overtaken.set()
             if key != self._key:
                 self._result, self.fresh = None, True
             self._key, self._version, self._next = key, version, job
@@ -93,10 +96,15 @@ class Lane:
         while True:
             with self._lock:
                 job, self._next = self._next, None
+                self._overtaken.clear()
                 if job is None:
                     self._idle.set()
                     return
             try:
                 job()
             except Exception as error:
-                self._post(lambda error=error: self._fail(error))  # type: ignore[misc]
+                self._post(partial(self._give_up, error))
+
+    def _give_up(self, error: Exception) -> None:
+        self.fresh = False
+        self._fail(error)

@@ -19,7 +19,7 @@ class Key(NamedTuple):
     do: Action
     hint: hints.Hint = hints.never
     """Neighbours that give the same word share one entry in the footer."""
-    needs: Literal["", "answer", "rows", "edges", "matches"] = ""
+    needs: Literal["", "asked", "answer", "rows", "edges", "matches"] = ""
     """Typed before this is on screen, the key waits for it."""
     moves: bool = True
     """It ends following."""
@@ -49,6 +49,7 @@ def _effect(effect: Effect) -> Action:
     return lambda state: effect
 
 
+QUIT_NOW = Key("ctrl+c", "Quit at once", _effect("quit"), moves=False)
 WALK = (
     Key("b", "One hop back toward the origin", chain.back, hints.back, "answer"),
     Key("f", "One hop forward again", chain.forward, hints.forward, "answer"),
@@ -110,9 +111,8 @@ GENERAL = (
     Key(": ctrl+p", "The command palette, which also has the themes", _effect("palette"), moves=False),
     Key("ctrl+z", "Suspend to the shell", _effect("suspend"), moves=False),
     Key("?", "Help", _open("help"), hints.when("help"), moves=False),
-    Key(
-        "q ctrl+c", "Quit, leaving the chain in the terminal", _effect("quit"), hints.when("quit"), "", False
-    ),
+    Key("q", "Quit, leaving the chain in the terminal", _effect("quit"), hints.when("quit"), "asked", False),
+    QUIT_NOW,
 )
 TYPING = (
     Key("enter", "Walk the value; in the run list, keep the filter", search.submit, hints.submit),
@@ -122,7 +122,7 @@ TYPING = (
     Key("backspace", "Erase a character", search.erase),
     Key("ctrl+u", "Erase everything", lambda state: search.set_text(state, "")),
     Key("escape", "Cancel", search.cancel, hints.when("cancel")),
-    Key("ctrl+c", "Quit", _effect("quit"), moves=False),
+    QUIT_NOW,
 )
 
 SECTIONS = {

@@ -14,7 +14,7 @@ from tracetui.ui.state import State
 def look(choice: str | None) -> theme.Theme:
     if choice:
         return theme.load(choice)
-    if "NO_COLOR" in os.environ:
+    if os.environ.get("NO_COLOR"):
         return theme.colourless()
     return theme.load("terminal" if terminal.is_basic() else "dark")
 
@@ -27,13 +27,15 @@ def debug(
     charset.use_ascii(not terminal.shows_unicode())
     # Reading and walking run in threads, and a key should not wait Python's usual 5 ms behind each.
     sys.setswitchinterval(0.0005)
-    # The libraries' own objects never die, and leaving them out keeps each collection short.
+    # A collection stops every thread, so they are kept small, and leave out the libraries' own objects.
     gc.freeze()
+    gc.set_threshold(2000, 2, 500)
     state = State(sources, trace, question=Question(value=value), following=trace is None)
     app = Debugger(store, state, look)
     app.run()
     if app.crash:
         raise app.crash
     if app.return_code == 0:
-        sys.stdout.write(export.text(state))
+        for line in export.text(state).splitlines():
+            print(line if terminal.shows_unicode() else charset.shown(line))
     return 1 if app.return_code is None else app.return_code

@@ -22,7 +22,7 @@ CommandPalette.ascii CommandList { scrollbar-size-vertical: 0; }
 
 def commands(session: Session, canvas: Canvas) -> Iterator[SystemCommand]:
     for key in keys.COMMANDS:
-        if key not in keys.MOVE and key.first != ":":
+        if key not in keys.MOVE and key.first not in (":", "ctrl+c"):
             yield SystemCommand(key.help, f"key {key.labels[0]}", partial(session.press, key.first))
     for name in theme.names():
         yield SystemCommand(f"Theme: {name}", f"--theme {name}", partial(_switch, canvas, name))

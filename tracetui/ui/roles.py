@@ -1,5 +1,6 @@
 """What each span is to the current walk, and how that is told with and without colour."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from tracetui.contract import Finding
@@ -40,6 +41,8 @@ class Role(NamedTuple):
     name: str
     value: str | None
     why: str = ""
+    given: str | None = None
+    """The argument that a tool computed the value from."""
 
     @property
     def look(self) -> Look:
@@ -73,6 +76,9 @@ def roles(walk: Walk) -> dict[SpanRef, Role]:
         give(hop, "carrier")
         for branch in hop.branches:
             give(branch, branch_role(branch.state), branch.reason)
+    for hop, upstream in pairwise(walk.path):
+        if hop.link == "computed" and found[ref(hop)].name == "carrier":
+            found[ref(hop)] = Role("carrier", hop.value, given=upstream.value)
     for place in walk.forward:
         give(place, "received", "A later call that received this value.")
     for suspect in walk.suspects:

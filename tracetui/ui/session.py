@@ -7,6 +7,7 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
+from tracetui.model import TraceError
 from tracetui.store import Store
 from tracetui.store.live import Live, Snapshot
 from tracetui.ui import export, keys
@@ -17,6 +18,7 @@ from tracetui.ui.navigation import chain, pointer, search
 from tracetui.ui.state import State
 from tracetui.ui.views import frame
 
+_COUNTS_SECONDS = 0.1
 _PATIENT_TICKS = 5
 """How many seconds a key that was typed ahead waits for what it acts on."""
 
@@ -24,7 +26,7 @@ _PATIENT_TICKS = 5
 class Host(Protocol):
     """What a session needs from the terminal."""
 
-    def post(self, work: Callable[[], None], /) -> object:
+    def post(self, work: Callable[[], None], delay: float = 0, /) -> object:
         """Runs `work` on the UI thread. Any thread may call it."""
 
     def show(self, lines: list[Line], /) -> None: ...
@@ -40,13 +42,14 @@ class Session:
     def __init__(self, host: Host, store: Store, state: State) -> None:
         self.state = state
         self._host, self._store = host, store
-        self._fetcher = Fetcher(state, store, lambda: Lane(self._post, host.fail))
+        self._fetcher = Fetcher(state, store, lambda: Lane(self._post, self._fail))
         self._size = (80, 24)
         self._layout = frame.lay_out(state, *self._size)
         self._typed: deque[str] = deque()
         self._waited = 0
         self._focus = state.focus
         self._snapshots: deque[Snapshot] = deque(maxlen=1)
+        self._counts_due = 0.0
         self._live = Live(store, self._notify, self._focus)
 
     def close(self) -> None:
@@ -113,21 +116,23 @@ class Session:
 
     def _must_wait(self, key: keys.Key) -> bool:
         state, lanes = self.state, self._fetcher.lanes
-        if key.needs == "matches" and not state.search.query and not state.search.typing:
-            state.search.query = search.sought(state)
-            self._supply()
-        if self.state.expecting or lanes["failed run"].busy:
-            # The tree of a big run can be browsed while its walk is made.
-            browsing = key.needs == "rows" and state.answer and state.answer.pending
-            return bool(key.needs) and not browsing
-        if key.needs == "matches":
-            return bool(state.outline) and state.search.matches.query != state.search.query.strip()
+        if state.expecting or lanes["failed run"].busy:
+            slow = state.answer is None or state.answer.pending
+            # A big run's tree can be browsed while its walk is made, and quitting never waits for that.
+            return (
+                bool(key.needs)
+                and not (slow and key.needs == "asked")
+                and not (slow and state.answer and key.needs == "rows")
+            )
         if key.needs == "answer":
             return bool(state.answer and state.answer.provisional and not key.moves)
+        if key.needs == "matches":
+            state.search.query = state.search.query or search.sought(state)
+            self._supply()
+            return lanes["matches"].fresh
         if key.needs == "rows" and state.view != "trace":
             return state.page.view != state.view or lanes["page"].fresh
-        stale = state.step is not None and (state.detail.of != state.step.ref or lanes["detail"].fresh)
-        return stale and (key.needs == "edges" or (key.needs == "rows" and not state.in_tree))
+        return lanes["detail"].fresh and (key.needs == "edges" or (key.needs == "rows" and not state.in_tree))
 
     def _act(self, key: keys.Key) -> None:
         self.state.message = None
@@ -161,6 +166,13 @@ class Session:
                     "warning",
                 )
 
+    def _fail(self, error: Exception) -> None:
+        """A run whose bytes have gone is worth a message; anything else is a fault of ours."""
+        if isinstance(error, TraceError):
+            self.state.say(str(error), "warning")
+        else:
+            self._host.fail(error)
+
     def _post(self, work: Callable[[], None]) -> None:
         def then_draw() -> None:
             work()
@@ -171,7 +183,14 @@ class Session:
     def _notify(self, snapshot: Snapshot) -> None:
         """Only the newest snapshot is kept, so no backlog can form."""
         self._snapshots.append(snapshot)
-        self._host.post(self._take_snapshot)
+        shown, now = self.state.feed, time.monotonic()
+        if not shown or shown.run is not snapshot.run or now >= self._counts_due + _COUNTS_SECONDS:
+            self._counts_due = now
+            self._host.post(self._take_snapshot)
+        elif now >= self._counts_due:
+            # Only the header's counts have changed, and drawing them for every record would slow the keys.
+            self._counts_due += _COUNTS_SECONDS
+            self._host.post(self._take_snapshot, self._counts_due - now)
 
     def _take_snapshot(self) -> None:
         if self._snapshots:

@@ -44,11 +44,6 @@ class Answer:
         asked = self.run.symptom or self.question.span_id or self.question.value
         return not asked and self.walk is not None and self.walk.verdict != "fabricated"
 
-    @property
-    def has_gaps(self) -> bool:
-        """Other runs, once they arrive, could change it."""
-        return bool(self.trials or (self.walk and self.walk.missing))
-
 
 @dataclass
 class Detail:
@@ -106,6 +101,8 @@ class State:
     """As the command line gave it: an id, a prefix or a label."""
     feed: Snapshot | None = None
     now: float = 0
+    damage: str = ""
+    """The latest record that could not be read."""
     height: int = 15
     """Rows in a pane."""
     detail_height: int = 15

@@ -37,6 +37,7 @@ def _styles(colours: dict[str, str]) -> dict[str, Style]:
         "badge": Style(bold=True, reverse=True, bgcolor=ground),
         "mark": Style(bold=True, underline=True),
         "dead": Style(color=colours["dead"], dim=colours["dead"] == "default"),
+        "tint": Style() if plain_cursor else Style(bgcolor=colours["cursor"]),
         "cursor": Style(color="default", reverse=True) if plain_cursor else Style(bgcolor=colours["cursor"]),
     }
 

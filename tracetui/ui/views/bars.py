@@ -10,7 +10,7 @@ from tracetui.ui.state import State
 from tracetui.ui.views.top import trouble
 
 _GAP = ("  ", "")
-_FIRST_TO_GO = ("failures", "move", "suspects")
+_FIRST_TO_GO, _LAST_TO_GO = ("failures", "move", "suspects"), ("export", "return", "cancel")
 
 
 def bar(state: State, room: int) -> list[Line]:
@@ -37,6 +37,8 @@ def _idle(state: State) -> Line:
             (" s ", "accent"),
             ("lists what the record lacks, and the setting that would record it", "muted"),
         ]
+    if state.damage:
+        return [(f" {state.damage}", "warning")]
     prompt = "filter the runs" if state.view == "runs" else "search for a value"
     return [(" / ", "accent"), (prompt, "dead")]
 
@@ -72,9 +74,7 @@ def footer(state: State, room: int) -> Line:
         for word, group in groupby(hinted, lambda pair: pair[1])
     }
     right = joined([entries.pop(word) for word in ("help", "quit") if word in entries], _GAP)
-    # The ways out are the last to give way.
-    spare = [word for word in entries if word not in ("export", "return", "cancel")]
-    spare.sort(key=lambda word: word in _FIRST_TO_GO)
+    spare = sorted(entries, key=lambda word: (word not in _LAST_TO_GO, word in _FIRST_TO_GO))
     while spare and width(joined(entries.values(), _GAP)) + width(right) + 4 > room:
         del entries[spare.pop()]
     return spread([(" ", ""), *joined(entries.values(), _GAP)], [*right, (" ", "")], room)

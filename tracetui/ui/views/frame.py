@@ -177,9 +177,11 @@ def _listed(state: State, rows: Rows, cursor: Cursor, height: int, room: int, ac
         if state.view == "audit" and row.picks and isinstance(row.picks[0].target, SpanRef):
             line = audit.edge(state, at, row.picks[0].target) + line
         if active and at == cursor.at and len(rows):
-            line = restyled(fit([("▶", "accent"), *line], room), "cursor")
+            line = fit([("▶", "accent"), *line], room)
             if (pick := state.picked) and pick.end:
-                line = highlighted(line, [(pick.start + 1, pick.end + 1)], "accent badge")
+                line = highlighted(restyled(line, "tint"), [(pick.start + 1, pick.end + 1)], "accent badge")
+            else:
+                line = restyled(line, "cursor")
         else:
             line = [(" ", ""), *line]
         lines.append(line)

@@ -80,6 +80,8 @@ def _note(step: Step, role: Role | None, room: int) -> Line:
         )
         return [(f" {words} ", "origin badge")]
     value = "" if look.style == "dead" else shorten(role.value or "", max(min(room, 24), 4))
+    if role.given and len(role.given) + len(value) + 3 <= room:
+        value = f"{role.given} → {value}"
     word = look.word if len(value) + len(look.word) < room else ""
     return [(value, look.style + " bold"), (" " if value and word else "", ""), (word, look.style)]
 

@@ -20,7 +20,7 @@ def header(state: State, room: int) -> Line:
     feed = state.feed
     right = [*_counts(state, feed), (" ", "")] if feed else []
     status = _status(state, feed) if feed else []
-    source = crop([(" " + _source(state), "bold")], max(room // 4, 8))
+    source = crop([(" " + _source(state), "bold")], max(room // 4, 20))
     left = [*source, ("  ", ""), *status]
     if run := _run_name(state, room - width(left) - width(right) - width([_DOT]) - 2):
         return spread([*left, _DOT, *run], right, room)
@@ -42,7 +42,8 @@ def trouble(feed: Snapshot) -> str:
 
 def _status(state: State, feed: Snapshot) -> Line:
     if trouble(feed):
-        return [(feed.state.partition(":")[0][:24], "symptom bold")]
+        word = re.split("[ :]", feed.state)[0]
+        return [(word, "symptom bold"), (", retrying" * (word == "disconnected"), "muted")]
     if feed.progress is not None:
         return [(f"reading {feed.progress:.0%}", "accent")]
     if feed.state != "live":
@@ -116,6 +117,13 @@ def _banner(state: State) -> _Banner:
     if answer is None:
         if feed is None or state.expecting:
             return _notice("READING", "accent", "the end first, where the latest failure is")
+        if trouble(feed) and not feed.runs:
+            return _notice(
+                "WAITING",
+                "warning",
+                trouble(feed),
+                "It is tried again by itself. If the name is wrong, `q` quits.",
+            )
         advice = "`r` lists the runs that there are." if feed.runs else "Spans show here as they are written."
         return _notice("WAITING", "accent", feed.problem or f"no spans in {_source(state)} yet", advice)
     if answer.pending:
