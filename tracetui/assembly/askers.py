@@ -40,7 +40,7 @@ def join_askers(run: Run) -> None:
         if request:
             _serve(step, request, waiting[request[1].tool])
             served.add((request[0], id(request[1])))
-        elif models:
+        elif models and not step.asker:
             step.asker = _nearest(step, models[-_RECENT:])
             step.asked = "only call" if _alone(run, step, step.asker, models) else "order"
             first = first_tools.setdefault(step.asker, step)
@@ -76,6 +76,10 @@ def _by_arguments(tool: Step, requests: list[Request], models: list[Step]) -> Re
         return _nearest_request(tool, same)
     if models and (latest := [r for r in requests[-_RECENT:] if r[0] is models[-1]]):
         tool.asked = "only call"
+        if len(latest) > 1 and hole(tool.arguments):
+            # The asker is certain, and which of its requests this tool served is not.
+            tool.asker = models[-1]
+            return None
         return latest[0]
     return None
 

@@ -107,7 +107,9 @@ def _calculated(inquiry: Inquiry, question: Question, view: View) -> Finding | N
     run, step, _, value, _ = question
     own = [Item(part, step, reading(run).contents(part.content)) for part in step.output]
     pool = gather(view.items + _subtotals(own, value), value, Salience(view.items, own, value))
-    inputs = sorted((o for o in pool.amounts if o.plausible), key=lambda o: -o.weight)[:_INPUTS]
+    inputs = sorted((o for o in pool.amounts if o.plausible or abs(o.number) >= 10), key=lambda o: -o.weight)[
+        :_INPUTS
+    ]
     if not inputs:
         return None
     if not inquiry.searches:

@@ -62,6 +62,13 @@ def _about_the_step(run: Run, tool: Step) -> list[str]:
 
 def _concerns(at: Path, path: Path, result: Contents) -> bool:
     """A note is about a value if it sits in a record that holds it, or names it."""
+    # A span's own attributes rate a field of the result by its name: `ocr.field.area.confidence`.
+    if (
+        names.field_of(path) in at[1:-1]
+        and at[0] not in path
+        and not any(isinstance(k, int) for k in at + path)
+    ):
+        return True
     shared = next((i for i, (a, b) in enumerate(zip(at, path, strict=False)) if a != b), len(path))
     keys = [key for key in at[shared:] if isinstance(key, str)]
     if not keys or isinstance(at[shared], int):

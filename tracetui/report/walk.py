@@ -33,12 +33,12 @@ def record(walk: Walk) -> dict[str, Any]:
 
 def alert(walk: Walk, run: Run) -> str:
     walk = masked_walk(walk)
-    return "\n".join(map(visible, [_run_line(run), *_aligned(_summary(walk))]))
+    return "\n".join(map(visible, [run_line(run), *_aligned(_summary(walk))]))
 
 
 def text(walk: Walk, run: Run, sources: Sequence[str]) -> str:
     walk = masked_walk(walk)
-    out = [_verdict_line(walk), "", _run_line(run), *_aligned(_summary(walk))]
+    out = [_verdict_line(walk), "", run_line(run), *_aligned(_summary(walk))]
     for title, rows in _sections(walk):
         out += ["", title, *(f"  {label} {row}" if label else f"  {row}" for label, row in rows)]
     return "\n".join(map(visible, [*out, "", "to reproduce", f"  {command(walk, sources)}"]))
@@ -47,7 +47,7 @@ def text(walk: Walk, run: Run, sources: Sequence[str]) -> str:
 def markdown(walk: Walk, run: Run, sources: Sequence[str]) -> str:
     walk = masked_walk(walk)
     out = [f"## {walk.verdict.upper()}", "", _code(_verdict_line(walk).partition("  ")[2]), ""]
-    out += [f"- **{label}**: {_code(row)}" for label, row in [("run", _run_line(run)), *_summary(walk)]]
+    out += [f"- **{label}**: {_code(row)}" for label, row in [("run", run_line(run)), *_summary(walk)]]
     for title, rows in _sections(walk):
         out += ["", f"### {title.capitalize()}", ""]
         out += [f"{'    -' if label.isspace() else label or '-'} {_code(row)}" for label, row in rows]
@@ -85,7 +85,7 @@ def _verdict_line(walk: Walk) -> str:
     return "  ".join(filter(None, (verdict, chain, where)))
 
 
-def _run_line(run: Run) -> str:
+def run_line(run: Run) -> str:
     summary = run.summary
     started = iso(summary.start) if summary.start else ""
     parts = (summary.name, f"trace {summary.trace_id}", summary.label, summary.status, started)
