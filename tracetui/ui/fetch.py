@@ -12,6 +12,7 @@ from tracetui.plain import counted
 from tracetui.store import Store
 from tracetui.ui import answers
 from tracetui.ui.jobs import Lane
+from tracetui.ui.keys import Need
 from tracetui.ui.navigation import chain, panes, search
 from tracetui.ui.rows import Question
 from tracetui.ui.state import Matches, Page, State
@@ -62,6 +63,22 @@ class Fetcher:
         self._page(room)
         self._baseline()
         self._damage()
+
+    def lacks(self, need: Need) -> bool:
+        """Whether something that a key acts on is still on its way."""
+        state, answer = self._state, self._state.answer
+        if state.expecting or self.lanes["failed run"].busy:
+            if answer is None:
+                return need not in ("", "asked")
+            # A big run's tree can be browsed while its walk is made.
+            return need not in (("", "asked", "rows") if answer.pending else ("",))
+        if need == "verdict":
+            return bool(answer and answer.provisional)
+        if need == "matches":
+            return self.lanes["matches"].fresh
+        if need == "rows" and state.view != "trace":
+            return state.page.view != state.view or self.lanes["page"].fresh
+        return self.lanes["detail"].fresh and (need == "edges" or (need == "rows" and not state.in_tree))
 
     def failed_run(self, by: int) -> None:
         state = self._state
@@ -174,7 +191,9 @@ class Fetcher:
             self._usual = usual
 
         if green >= ENOUGH_RUNS:
-            self.lanes["baseline"].ask("usual", work, use, version=min(green, 1024).bit_length())
+            self.lanes["baseline"].ask(
+                "usual", work, use, version=min(green, 1024).bit_length(), delay=_PAUSE
+            )
 
     def _damage(self) -> None:
         def use(damage: Damage) -> None:

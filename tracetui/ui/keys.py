@@ -9,6 +9,15 @@ from tracetui.ui.state import State, View
 
 Effect = Literal["save", "copy", "page", "quit", "suspend", "palette", "later failure", "earlier failure"]
 """What a key needs from outside the state."""
+Need = Literal[
+    "",
+    "asked",  # the walk that was just asked for, if that is quick
+    "answer",  # the walk
+    "verdict",  # the walk, and not a provisional one
+    "rows",  # the rows of the pane that has the cursor
+    "edges",  # what the span under the cursor consumed, and what consumed it
+    "matches",  # the spans that hold the search bar's text
+]
 Action = Callable[[State], Effect | None]
 
 
@@ -19,7 +28,7 @@ class Key(NamedTuple):
     do: Action
     hint: hints.Hint = hints.never
     """Neighbours that give the same word share one entry in the footer."""
-    needs: Literal["", "asked", "answer", "rows", "edges", "matches"] = ""
+    needs: Need = ""
     """Typed before this is on screen, the key waits for it."""
     moves: bool = True
     """It ends following."""
@@ -70,16 +79,9 @@ SEARCH = (
     Key("v", "Every run that carries the value", search.everywhere, needs="answer"),
 )
 EXPORT = (
-    Key(
-        "x",
-        "Save the chain, or the audit, as a new file here",
-        _effect("save"),
-        hints.export,
-        "answer",
-        False,
-    ),
-    Key("y", "Copy it", _effect("copy"), needs="answer", moves=False),
-    Key("p", "Read it in $PAGER", _effect("page"), needs="answer", moves=False),
+    Key("x", "Save the chain or audit as a new file here", _effect("save"), hints.export, "verdict", False),
+    Key("y", "Copy it", _effect("copy"), needs="verdict", moves=False),
+    Key("p", "Read it in $PAGER", _effect("page"), needs="verdict", moves=False),
 )
 RUNS = (
     Key("F", "Follow new failures, on and off", chain.toggle_follow, hints.follow, moves=False),

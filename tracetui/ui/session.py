@@ -41,7 +41,7 @@ class Host(Protocol):
 class Session:
     def __init__(self, host: Host, store: Store, state: State) -> None:
         self.state = state
-        self._host, self._store = host, store
+        self._host = host
         self._fetcher = Fetcher(state, store, lambda: Lane(self._post, self._fail))
         self._size = (80, 24)
         self._layout = frame.lay_out(state, *self._size)
@@ -92,7 +92,7 @@ class Session:
         self._supply()
         while self._typed:
             key = keys.bound(self.state, self._typed[0])
-            if key and self._must_wait(key) and self._waited < _PATIENT_TICKS:
+            if key and self._waited < _PATIENT_TICKS and self._lacks(key.needs):
                 break
             self._typed.popleft()
             if key:
@@ -114,25 +114,13 @@ class Session:
         self._fetcher.answer()
         self._fetcher.rows(frame.text_room(state, self._size[0]))
 
-    def _must_wait(self, key: keys.Key) -> bool:
-        state, lanes = self.state, self._fetcher.lanes
-        if state.expecting or lanes["failed run"].busy:
-            slow = state.answer is None or state.answer.pending
-            # A big run's tree can be browsed while its walk is made, and quitting never waits for that.
-            return (
-                bool(key.needs)
-                and not (slow and key.needs == "asked")
-                and not (slow and state.answer and key.needs == "rows")
-            )
-        if key.needs == "answer":
-            return bool(state.answer and state.answer.provisional and not key.moves)
-        if key.needs == "matches":
-            state.search.query = state.search.query or search.sought(state)
+    def _lacks(self, need: keys.Need) -> bool:
+        state = self.state
+        if need == "matches" and not state.search.query and not state.expecting:
+            # With an empty bar, the value to look for is the one at the cursor.
+            state.search.query = search.sought(state)
             self._supply()
-            return lanes["matches"].fresh
-        if key.needs == "rows" and state.view != "trace":
-            return state.page.view != state.view or lanes["page"].fresh
-        return lanes["detail"].fresh and (key.needs == "edges" or (key.needs == "rows" and not state.in_tree))
+        return self._fetcher.lacks(need)
 
     def _act(self, key: keys.Key) -> None:
         self.state.message = None
@@ -142,29 +130,25 @@ class Session:
         if effect in ("later failure", "earlier failure"):
             self._fetcher.failed_run(1 if effect == "later failure" else -1)
         elif effect in ("save", "copy", "page"):
-            self._export(effect)
+            self.state.say(*self._export(effect))
         elif effect:
             self._host.perform(effect)
 
-    def _export(self, how: keys.Effect) -> None:
-        state = self.state
-        text = export.text(state)
-        if not text or not state.answer:
-            state.say("There is nothing to export yet. Press `/` and type a value to walk it.", "warning")
-        elif how == "copy":
+    def _export(self, how: keys.Effect) -> tuple[str, str]:
+        """Returns the message to show."""
+        answer, text = self.state.answer, export.text(self.state)
+        if not answer or not text:
+            return "There is nothing to export yet. Press `/` and type a value to walk it.", "warning"
+        if how == "copy":
             self._host.send_to_clipboard(text)
-            state.say("Sent to the clipboard. If it does not paste, `x` saves a file.", "ok")
-        elif how == "page":
+            return "Sent to the clipboard. If it does not paste, `x` saves a file.", "ok"
+        if how == "page":
             problem = self._host.page(text)
-            state.message = (f"{problem} `x` saves a file.", "warning") if problem else None
-        else:
-            try:
-                state.say(f"Saved {export.save(text, state.answer.run.trace_id)}", "ok bold")
-            except OSError as error:
-                state.say(
-                    f"Cannot save here: {error.strerror}. `p` opens it in the pager; `y` copies it.",
-                    "warning",
-                )
+            return problem and f"{problem} `x` saves a file.", "warning"
+        try:
+            return f"Saved {export.save(text, answer.run.trace_id)}", "ok bold"
+        except OSError as error:
+            return f"Cannot save here: {error.strerror}. `p` opens it in the pager; `y` copies it.", "warning"
 
     def _fail(self, error: Exception) -> None:
         """A run whose bytes have gone is worth a message; anything else is a fault of ours."""

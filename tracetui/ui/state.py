@@ -223,4 +223,4 @@ class State:
         return self.waiting and readable
 
     def say(self, text: str, style: str = "text") -> None:
-        self.message = (text, style)
+        self.message = (text, style) if text else None

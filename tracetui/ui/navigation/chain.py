@@ -1,5 +1,6 @@
 """Asking for a walk, taking in its answer, and moving along it."""
 
+from dataclasses import replace
 from typing import Literal
 
 from tracetui.store.live import Snapshot
@@ -64,7 +65,8 @@ def adopt(state: State, answer: Answer) -> None:
     """Takes in a new answer, or a fresher one to the same question."""
     before, step = state.answer, state.step
     if answer.pending and before and before.question == answer.question and not before.pending:
-        return
+        # The run has grown: show its new spans under the old walk, until the new walk is made.
+        answer = replace(before, outlines=before.outlines | answer.outlines)
     outline = answer.outlines.get(step.span.trace_id) if step else None
     if outline is None or (before and before.run.trace_id != answer.run.trace_id):
         outline, step = answer.outlines[answer.run.trace_id], None
