@@ -118,6 +118,10 @@ def user_words(step: Step) -> str:
         parts = step.output
     elif step.kind == "model" and step.context:
         parts = step.context.parts
+    return first_said(parts)
+
+
+def first_said(parts: Iterable[Part]) -> str:
     said = (p.content for p in parts if p.role == "user" and p.kind == "text")
     return next(
         (words for words in said if isinstance(words, str) and words.strip() and not redacted(words)), ""

@@ -1,8 +1,8 @@
 """A span's attributes to what it did. A convention is a module, and one line in `CONVENTIONS`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
-from typing import Protocol
+from typing import Any, Protocol
 
 from tracetui.conventions import (
     adk,
@@ -25,7 +25,16 @@ from tracetui.conventions.metadata import about_result, own_attributes
 from tracetui.messages import held, word
 from tracetui.model import Kind, Span, Step
 
-__all__ = ["ERROR_KEYS", "KIND_KEYS", "LABEL_KEYS", "MARKERS", "advice", "describe", "kind_of"]
+__all__ = [
+    "ERROR_KEYS",
+    "KIND_KEYS",
+    "LABEL_KEYS",
+    "MARKERS",
+    "advice",
+    "describe",
+    "kind_of",
+    "opening_reader",
+]
 
 
 class Convention(Protocol):
@@ -84,6 +93,15 @@ _TOKENS = (
 def kind_of(name: str, attributes: Attributes) -> Kind:
     """A span's kind from its name and `MARKERS` alone, so that an index need not decode the rest."""
     return _decided(_claims(name, attributes))[1]
+
+
+def opening_reader(name: str, attributes: Attributes) -> tuple[str, Callable[[Attributes], Any]] | None:
+    """For the run list, which needs only a model call's first words: the prefix of the attributes that hold
+    its messages, and what lists the messages in those. None where the span has to be described in full.
+    """
+    claims = _claims(name, attributes)
+    first: Any = claims[0][0] if claims else None
+    return (first.OPENING, first.opening) if hasattr(first, "opening") else None
 
 
 def advice(convention: str, field: str) -> str:

@@ -1,5 +1,7 @@
 """OpenTelemetry's GenAI conventions, with content in attributes, span events or log records."""
 
+from typing import Any
+
 from msgspec import UNSET
 
 from tracetui import messages
@@ -7,6 +9,7 @@ from tracetui.conventions import filling, genai_events
 from tracetui.conventions.filling import Attributes
 from tracetui.messages import held
 from tracetui.model import Context, Kind, Part, Step
+from tracetui.payloads import parsed
 
 NAME = "genai"
 KIND_KEYS = ("gen_ai.operation.name",)
@@ -17,6 +20,7 @@ MARKERS = (
     "gen_ai.agent.name",
     "gen_ai.input.messages",
 )
+OPENING = "gen_ai.input.messages"
 _CONTENT = (
     "set OTEL_SEMCONV_STABILITY_OPT_IN=gen_ai_latest_experimental and "
     "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=span_only (pydantic-ai: include_content=True)"
@@ -92,6 +96,10 @@ def fill(step: Step) -> None:
         if step.span.events:
             given, chosen = genai_events.conversation(step.span)
             filling.agent(step, task=given or UNSET, answer=chosen or UNSET)
+
+
+def opening(attributes: Attributes) -> Any:
+    return parsed(attributes.get(OPENING))
 
 
 def _fill_tool(step: Step, attributes: Attributes) -> None:

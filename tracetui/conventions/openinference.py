@@ -21,6 +21,7 @@ kind_of = filling.kinds_under(
     "openinference.span.kind", {"llm": "model", "tool": "tool", "retriever": "tool", "agent": "agent"}
 )
 _INPUT, _OUTPUT = "llm.input_messages.", "llm.output_messages."
+OPENING = _INPUT
 
 
 def fill(step: Step) -> None:
@@ -35,6 +36,10 @@ def fill(step: Step) -> None:
         )
     name = attributes.get("tool.name" if step.kind == "tool" else "agent.name")
     filling.by_kind(step, "input.value", "output.value", name=name)
+
+
+def opening(attributes: Attributes) -> Any:
+    return [_message(fields) for fields in indexed(attributes, _INPUT).values() if "message.role" in fields]
 
 
 def _call_id(attributes: Attributes) -> Any:

@@ -4,13 +4,13 @@ import sys
 from operator import attrgetter
 
 from tracetui import conventions
-from tracetui.assembly.run import build_run, label_from, user_words
+from tracetui.assembly.run import build_run, first_said, label_from, user_words
 from tracetui.formats import skim
 from tracetui.formats.fields import identifier
 from tracetui.formats.skim import Glance
 from tracetui.model import Kind, RunSummary, Span
 from tracetui.store.glance import Sighting
-from tracetui.store.markers import markers_of
+from tracetui.store.markers import markers_of, opening_parts
 
 _ID, _PARENT, _START, _END = map(attrgetter, ("span_id", "parent_id", "start", "end"))
 
@@ -105,7 +105,9 @@ def _label(root: Glance, labelled: list[Glance], agents: list[Glance], models: l
     starts = list(map(_START, models))
     if starts.count(first := min(starts)) > 1:
         return None
-    return label_from(user_words(conventions.describe(skim.opened(models[starts.index(first)]))))
+    model = models[starts.index(first)]
+    words = first_said(opening_parts(model, markers_of(model)[0]))
+    return label_from(words or user_words(conventions.describe(skim.opened(model))))
 
 
 def _own_label(glance: Glance) -> str:
