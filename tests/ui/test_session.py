@@ -190,10 +190,10 @@ def test_the_command_line_names_a_run_by_label_and_a_value():
 def test_a_fleet_is_grouped_filtered_compared_and_searched(tmp_path):
     with Desk(written(tmp_path, *sample.lines()), size=(160, 48)) as desk:
         desk.press("r")
-        assert "18 of 30" in desk.row_with("▶")
+        assert "entered at ocr_document.damage_area_cm2" in desk.row_with("▶")
         assert "✓" not in desk.press("enter")
         desk.press("j enter o")
-        assert "unusually low" in desk.row_with("damage_area_cm2: ")
+        assert "unusually low" in desk.row_with("usually")
         assert "▲" in desk.screen
         run = desk.state.answer.run.summary
         assert run.trace_id[:8] in desk.press("v").partition("runs that carry")[2]

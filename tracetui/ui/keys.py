@@ -73,7 +73,7 @@ WALK = (
     Key("u", "Return to the previous walk", chain.undo),
 )
 SEARCH = (
-    Key("/", "Search as you type; in the run list, filter it", search.begin, hints.filter_runs, "answer"),
+    Key("/", "Search as you type; in the run list, filter it", search.begin, needs="answer"),
     Key("n", "Next span that carries the value", _by(search.next_match, 1), hints.matches, "matches"),
     Key("N", "Previous span that carries the value", _by(search.next_match, -1), hints.matches, "matches"),
     Key("v", "Every run that carries the value", search.everywhere, needs="answer"),

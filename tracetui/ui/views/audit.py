@@ -23,7 +23,7 @@ def page(audit: Audit, trials: Trials | None, current: SpanRef | None, room: int
     for action in audit.actions if findings else ():
         first += _text([(f"next: {audit.next}  ", "bold"), (action, "")], room, 2)
     for text in trials_text(trials).splitlines() if trials else ():
-        first += _text([(" ".join(text.split()), "muted")], room, 2)
+        first += _text([(text, "muted")], room, len(text) - len(text.lstrip()))
     names = 28 if room > 120 else 18
     columns = [key if room > 120 else key[:3] for key in FORBIDS]
     titles = " " * _EDGE + f"{'step':<{names + 4}}" + "".join(f"{column} " for column in columns) + " flags"

@@ -14,14 +14,18 @@ def forbidden(field: Field) -> str:
     return ", ".join(field.forbids).replace("_vs_", " vs ").replace("_", "-")
 
 
-def _line(field: Field) -> Line:
+def _line(field: Field, detail: str) -> Line:
     mark, style = MARKS[field.state]
     forbids = f"forbids {forbidden(field)}: " if field.forbids else ""
-    return [(f" {mark} ", style), (f"{field.key:<12}", ""), (forbids, "warning"), (field.detail, "muted")]
+    return [(f" {mark} ", style), (f"{field.key:<12}", ""), (forbids, "warning"), (detail, "muted")]
 
 
 def in_full(fields: Sequence[Field], room: int) -> list[Row]:
-    return [Row(line) for field in fields for line in wrap([("  ", ""), *_line(field)], room, 5, limit=8)]
+    return [
+        Row(line)
+        for field in fields
+        for line in wrap([("  ", ""), *_line(field, field.detail)], room, 5, limit=8)
+    ]
 
 
 def pinned(fields: Sequence[Field], room: int, height: int) -> list[Line]:
@@ -36,10 +40,15 @@ def pinned(fields: Sequence[Field], room: int, height: int) -> list[Line]:
     ]
     rule = fit(title, room, ("─", "border"))
     if roomy:
-        return [rule, *map(_line, fields)]
+        return [rule, *(_line(field, _lack(field)) for field in fields)]
     cells = [_cell(field) for field in fields]
     column = max(map(width, cells[:3])) + 1
     return [rule, *(fit(left, column) + right for left, right in zip(cells[:3], cells[3:], strict=True))]
+
+
+def _lack(field: Field) -> str:
+    """With one row for it, what a partial field lacks says more than what it holds."""
+    return f"lacks {', '.join(field.lacking)}" if field.state == "partial" and field.lacking else field.detail
 
 
 def _cell(field: Field) -> Line:

@@ -15,8 +15,9 @@ def rows(comparisons: list[Comparison], room: int) -> list[Row]:
     drawn = [BLANK, heading("against green runs", f"{max(found.runs for found in comparisons):,} of them")]
     for found in sorted(comparisons, key=lambda found: not found.unusual)[:_SHOWN]:
         style = "origin bold" if found.unusual else "bold"
-        verdict = f"unusually {found.unusual}" if found.unusual else "usual"
-        title = [(f" {found.field}: ", "muted"), (spell(found.value), style), (f"  {verdict}", style)]
+        verdict = f", unusually {found.unusual};" if found.unusual else ";"
+        usual = f" usually {spell(found.low)} to {spell(found.high)}"
+        title = [(f" {found.field}: ", "muted"), (spell(found.value) + verdict, style), (usual, "muted")]
         drawn += map(Row, wrap(title, room, 3))
         drawn += [Row(_bars(found, style)), Row([(" " * (3 + found.mark) + "▲", style)], heading=True)]
     return drawn
@@ -28,4 +29,4 @@ def _bars(found: Comparison, style: str) -> Line:
     for at, count in enumerate(found.bins):
         bar = _BARS[-(-count * (len(_BARS) - 1) // tallest)]
         line.append((bar, style if at == found.mark else "accent") if count else ("·", "border"))
-    return [*line, (f" usual {spell(found.low)}–{spell(found.high)}", "muted")]
+    return line

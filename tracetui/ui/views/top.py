@@ -77,7 +77,13 @@ def _run_name(state: State, room: int) -> Line:
     ]
     spare = room - width(name) - width(short) - 4
     fitting = crop(label, spare) if spare >= 12 else []
-    choices = ([name, short, label, *spent], [name, short, fitting, *spent], [name, short, fitting], [short])
+    choices = (
+        [name, short, label, *spent],
+        [name, short, fitting, *spent],
+        [name, short, fitting],
+        [short, label],
+        [short],
+    )
     return next((line for parts in choices if width(line := joined(parts, ("  ", ""))) <= room), [])
 
 
