@@ -20,7 +20,10 @@ def runs(workload: Workload, source: str) -> Finished:
 
 def require_origin(answer: dict) -> None:
     origin = (answer["origin"] or {}).get("tool")
-    require((answer["verdict"], origin) == ("traced", ORIGIN), f"{answer['verdict']} at {origin}")
+    require(
+        (answer["verdict"], origin) == ("traced", ORIGIN),
+        f"{answer['verdict']} at {origin}: {answer['missing']}",
+    )
 
 
 def walk(workload: Workload, source: str) -> Finished:
