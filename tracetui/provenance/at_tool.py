@@ -59,6 +59,14 @@ def _unconfirmed(run: Run, tool: Step, asker: Step, value: Value) -> Gap | None:
     if request and request.leaves and not request.loss and not reading(run).written(asker, value):
         fix = "record the step between the model and the tool, where a default or the harness set it"
         return Gap("arguments", f"its request does not hold {brief(value)}", fix)
+    given = reading(run).arguments(tool)
+    if (
+        not given.hits(value)
+        and not reading(run).written(asker, value)
+        and (gaps := argument_gaps(tool, given))
+    ):
+        # The value is only in the error, which the tool may have made up of its own.
+        return Gap("arguments", gaps[0].what, gaps[0].fix)
     # A call that is lost from between the two would have had this context too, and more.
     same_source = tool.asked == "turn" and holders(reading(run), reading(run).view(asker), value)
     if tool.asked in ("order", "turn") and not same_source and not reading(run).written(asker, value):

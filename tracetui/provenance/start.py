@@ -141,6 +141,8 @@ def _tool_values(inquiry: Inquiry, run: Run, tool: Step, error: str) -> tuple[li
     said = [v for v in errors.quoted_values(error) if v.text not in (tool.name, *given.keys)]
     text = reading(run).contents(error)
     quoted = [v for v in argument_values(run, tool, inner=True) if errors.names_value(text, v)]
+    # An id inside a command is quoted whole in the error, however the command's text splits it.
+    quoted += [v for v in said if v.is_id and given.hits(v) and all(v.text != q.text for q in quoted)]
     if quoted := quoted or [v for v in said if given.hits(v)]:
         # A path or an address that is quoted whole is the value, and its pieces are not.
         whole = [v.text for v in quoted if " " not in v.text]
