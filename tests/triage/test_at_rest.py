@@ -1,8 +1,10 @@
 import json
+import os
+import subprocess
 
 import pytest
 
-from benchmarks.triage import append
+from benchmarks.triage import TRACETUI, append
 from tests.triage.runs import finder, link, payment, triage
 from tracetui import provenance
 from tracetui.cli import main
@@ -73,6 +75,23 @@ def test_a_command_that_always_fails_fails_the_run(path, capsys):
     assert notices.endswith("1 alert not delivered after 3 tries\n")
 
 
-@pytest.mark.parametrize("flags", [["--state", "s"], ["--follow", "--annotate", "out"], ["--exec", " "]])
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ["--state", "s"],
+        ["--follow", "--annotate", "out"],
+        ["--exec", " "],
+        ["new", "--follow", "--state", "./new"],
+    ],
+)
 def test_flags_that_could_not_do_what_they_say_are_refused(path, capsys, flags):
     assert triage(capsys, path, *flags)[:2] == (2, [])
+
+
+def test_a_closed_output_costs_neither_the_copy_nor_the_delivery(path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    subprocess.run([*TRACETUI, "triage", path, "--annotate", "out", "--exec", "cat > got"], stdout=writer)
+    os.close(writer)
+    assert "tracetui.verdict" in (path.parent / "out").read_text()
+    assert json.loads((path.parent / "got").read_text())["key"] == "bad"

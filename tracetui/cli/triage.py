@@ -8,13 +8,14 @@ from contextlib import ExitStack, closing
 
 from tracetui import fleet
 from tracetui.cli.common import add_sources, notice, opened, progress
-from tracetui.model import TraceError
+from tracetui.model import NotFound, TraceError
 from tracetui.plain import counted
 from tracetui.report import fleet as report
 from tracetui.report import json_line
 from tracetui.triage import annotate
 from tracetui.triage.alerts import Alert, Herald, alert_for
 from tracetui.triage.delivery import Courier
+from tracetui.triage.outputs import refuse_sources
 from tracetui.triage.service import Service, Settings
 from tracetui.triage.state import State
 
@@ -52,6 +53,8 @@ def run(args: argparse.Namespace) -> int:
         raise TraceError("--annotate copies what is there now, and cannot be used with --follow")
     if args.exec is not None and not args.exec.strip():
         raise TraceError("--exec is empty, so no alert would be delivered")
+    if args.state is not None:
+        refuse_sources(args.state, args.sources)
     try:
         return _triage(args)
     except sqlite3.Error as error:
@@ -59,41 +62,46 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _triage(args: argparse.Namespace) -> int:
-    def show(alert: Alert) -> None:
-        print(json_line(alert.record) if args.json else f"{alert.text}\n", flush=args.follow)
-
     with ExitStack() as stack:
         state = stack.enter_context(closing(State(args.state)))
         courier = Courier(args.exec, args.exec_timeout, state, notice) if args.exec else None
         if courier:
             stack.callback(courier.close)
-        herald = Herald(state, show, post=bool(courier))
-        if args.follow:
-            return _follow(args, state, herald, courier)
-        found = _at_rest(args, herald)
-        return _deliver(courier) or (0 if found else 1)
+        return (_follow if args.follow else _at_rest)(args, state, courier)
 
 
-def _at_rest(args: argparse.Namespace, herald: Herald) -> bool:
+def _shown(alert: Alert, args: argparse.Namespace) -> str:
+    return json_line(alert.record) if args.json else f"{alert.text}\n"
+
+
+def _at_rest(args: argparse.Namespace, state: State, courier: Courier | None) -> int:
     with opened(args) as store:
+        segments = store.sources.segments
         if args.annotate is not None:
-            annotate.refuse_sources(args.annotate, args.sources, store.sources.segments)
+            refuse_sources(args.annotate, [*args.sources, *(segment.name for segment in segments)])
         store.scan(progress())
         alerts = list(store.map(lambda run: alert_for(run, store), failed=True))[::-1]
-        for alert in alerts:
-            herald.announce(alert)
-        if not alerts:
-            notice("no run failed")
-        elif not args.json:
-            print(report.groups(fleet.groups(alert.walk for alert in alerts), len(store.index.entries)))
         if args.annotate is not None:
             roots = {alert.root: annotate.attributes(alert.record) for alert in alerts}
-            annotate.write_copy(args.annotate, store.sources.segments, roots)
+            annotate.write_copy(args.annotate, segments, roots)
             notice(f"wrote {args.annotate}, with {counted(len(roots), 'run')} annotated")
-    return bool(alerts)
+    if not alerts:
+        raise NotFound("no run failed")
+    lines: list[str] = []
+    herald = Herald(state, lambda alert: lines.append(_shown(alert, args)), post=bool(courier))
+    for alert in alerts:
+        herald.announce(alert)
+    if not args.json:
+        lines.append(report.groups(fleet.groups(alert.walk for alert in alerts), len(store.index.entries)))
+    try:
+        print(*lines, sep="\n", flush=True)
+    finally:  # `| head` must not cost the pager its alerts.
+        _deliver(courier)
+    return 0
 
 
-def _follow(args: argparse.Namespace, state: State, herald: Herald, courier: Courier | None) -> int:
+def _follow(args: argparse.Namespace, state: State, courier: Courier | None) -> int:
+    herald = Herald(state, lambda alert: print(_shown(alert, args), flush=True), post=bool(courier))
     settings = Settings(specs=args.sources, quiet=args.quiet_time, spool=int(args.spool * 2**20))
     service = Service(settings, state, herald, courier, notice)
 
@@ -105,8 +113,8 @@ def _follow(args: argparse.Namespace, state: State, herald: Herald, courier: Cou
             signal.signal(number, stop)
     service.run()
     if not service.stopping:
-        return _deliver(courier)
-    if courier:
+        _deliver(courier)
+    elif courier:
         courier.tend()
         courier.close()
         if left := state.undelivered():
@@ -115,13 +123,11 @@ def _follow(args: argparse.Namespace, state: State, herald: Herald, courier: Cou
     return 0
 
 
-def _deliver(courier: Courier | None) -> int:
+def _deliver(courier: Courier | None) -> None:
     if not courier:
-        return 0
-    sys.stdout.flush()
+        return
     # Leaving by an exception ends the commands that are still running.
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda caught, _: sys.exit(128 + caught))
     if lost := courier.drain(_TRIES):
         raise TraceError(f"{counted(lost, 'alert')} not delivered after {_TRIES} tries")
-    return 0

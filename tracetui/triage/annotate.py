@@ -4,7 +4,6 @@ import json
 import os
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from typing import IO, Any
 
 from tracetui import formats, payloads
@@ -39,20 +38,6 @@ def attributes(record: Record) -> Attributes:
     # Protobuf refuses a lone surrogate.
     spelled = {key: visible(value) if isinstance(value, str) else value for key, value in found.items()}
     return {PREFIX + key: value for key, value in spelled.items() if value is not None and value != ""}
-
-
-def refuse_sources(out: str, specs: Sequence[str], segments: Sequence[Segment]) -> None:
-    """Compares files and not names, so that a link, `..` or a redirected standard input cannot hide one."""
-    target = os.path.realpath(out)
-    for folder in filter(os.path.isdir, map(os.path.realpath, specs)):
-        if os.path.commonpath((folder, target)) == folder:
-            raise TraceError(f"{out} is inside the source {folder}, where its runs would be read twice")
-    if out == "-" or (os.path.exists(out) and not os.path.isfile(out)):
-        raise TraceError(f"{out} is not a file, and --annotate writes one")
-    for source in (*(0 if spec == "-" else spec for spec in specs), *(segment.name for segment in segments)):
-        with suppress(OSError):  # a remote source, or an OUT that is not there yet
-            if os.path.samestat(os.stat(source), os.stat(out)):
-                raise TraceError(f"{out} is a source, and sources are never changed")
 
 
 def write_copy(out: str, segments: Sequence[Segment], roots: Mapping[SpanRef, Attributes]) -> None:
