@@ -73,7 +73,19 @@ def test_bounds_proposes_a_minimum_area_and_replays_it(claims, capsys):
 def test_bounds_proposes_nothing_from_too_few_runs_and_says_so(tmp_path, capsys):
     append(tmp_path / "few", sample.interleaved(sample.runs(30, {"misread": 0.1})))
     assert main(["bounds", str(tmp_path / "few")]) == 1
-    assert "damage_area_cm2 (argument): too few green runs to compare with: 27" in capsys.readouterr().out
+    heading, *tools = capsys.readouterr().out.splitlines()
+    assert heading == "no limit where there are too few green runs to compare with (30 are needed)"
+    assert tools[0].startswith("  estimate_repair: claim_id, damage_area_cm2")
+
+
+def test_bounds_weighs_an_entry_points_arguments_that_the_walk_cannot_follow(tmp_path, capsys):
+    for number in range(60):
+        asked = {"cents": 12 if number < 5 else 2000 + number}
+        lookup = {"tool.call_id": "call_lookup", "tool.input": asked, "tool.output": {"account": "ACC-4471"}}
+        _, first, *rest = payment(f"t{number}", "no account {}" * (number < 5))
+        append(tmp_path / "t", [first | {"attributes": lookup}, *rest])
+    [found] = objects(capsys, "bounds", tmp_path / "t")[1]
+    assert (found["tool"], found["field"], found["limit"]) == ("lookup", "cents", {"minimum": 1000})
 
 
 def test_bounds_proposes_nothing_where_failed_values_are_ordinary(tmp_path, capsys):

@@ -23,11 +23,10 @@ def run(args: argparse.Namespace) -> int:
         raise NotFound("no failed chain passes through a tool's field" if found.failed else "no run failed")
     proposals = [check for check in found.checks if check.limit]
     if args.json:
-        for check in found.checks:
-            if check.limit:
-                print(report.record(check))
-            else:
-                notice(f"no limit on {report.passed_over(check)}")
+        for check in proposals:
+            print(report.record(check))
+        for reason, tools in report.passed_over(found).items():
+            notice(f"no limit where {reason}: {'; '.join(tools)}")
     else:
         print(report.text(found))
     return 0 if proposals else 1

@@ -63,16 +63,20 @@ def bounds(store: Store) -> Bounds:
 
 
 def _on_chain(run: Run, others: Neighbours) -> Iterator[tuple[Field, Any]]:
-    """The tool arguments and results that hold one of the walk's values."""
+    """The fields that hold one of the walk's values, and the arguments from which a tool made one."""
     walk = provenance.walk(run, others=others)
     operands = [branch for hop in walk.path for branch in hop.branches if branch.state == "operand"]
     places = [walk.symptom, *walk.path, *operands, *walk.suspects]
     values = {place.value for place in places}
+    makers = {(hop.trace_id, hop.span_id) for hop in walk.path if hop.link in ("entered", "computed")}
+    makers |= {(suspect.trace_id, suspect.span_id) for suspect in walk.suspects[:1]}
     for trace_id, span_id in dict.fromkeys((place.trace_id, place.span_id) for place in places):
         holder = run if trace_id == run.trace_id else others.get(trace_id)
         if holder and span_id in holder.by_id:
-            found = readings(holder.by_id[span_id], holder)
-            yield from dict.fromkeys(pair for pair in found if provenance.spell(pair[1]) in values)
+            made = (trace_id, span_id) in makers
+            for field, value in dict.fromkeys(readings(holder.by_id[span_id], holder)):
+                if (made and field.side == "argument") or provenance.spell(value) in values:
+                    yield field, value
 
 
 def _replayable(run: Run) -> Iterator[tuple[Field, _Reading]]:
@@ -95,7 +99,7 @@ def _checks(field: Field, bad: list[Any], seen: list[_Reading]) -> list[Check]:
     green = [reading for reading in seen if reading.steps_left is None]
     runs = len({reading.trace_id for reading in green})
     if runs < ENOUGH_RUNS:
-        reason = f"too few green runs to compare with: {runs}, and {ENOUGH_RUNS} are needed"
+        reason = f"there are too few green runs to compare with ({ENOUGH_RUNS} are needed)"
         return [Check(field=field, green_runs=runs, values=bad, reason=reason)]
     values = [reading.value for reading in green]
     proposals = []
@@ -108,7 +112,7 @@ def _checks(field: Field, bad: list[Any], seen: list[_Reading]) -> list[Check]:
                 nearest = max(stopped) if "minimum" in limit else min(stopped)
                 check.comparison = compared(field, nearest, Spread(filter(is_amount, values)), runs)
             proposals.append(_replayed(check, limit, seen))
-    reason = "its values in failed runs are like those in green runs"
+    reason = "failed runs have values like those of green runs"
     return proposals or [Check(field=field, green_runs=runs, values=bad, reason=reason)]
 
 

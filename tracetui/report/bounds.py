@@ -16,13 +16,22 @@ _SHOWN = 3
 
 def text(found: Bounds) -> str:
     lines = [line for check in found.checks if check.limit for line in _proposal(check, found.failed)]
-    if others := [check for check in found.checks if not check.limit]:
-        lines += ["no limit proposed", *(f"  {passed_over(check)}" for check in others)]
+    for reason, tools in passed_over(found).items():
+        lines += [f"no limit where {reason}", *(f"  {tool}" for tool in tools)]
     return "\n".join(visible(masked(line)) for line in lines).rstrip()
 
 
-def passed_over(check: Check) -> str:
-    return masked(f"{check.field} ({check.field.side}): {check.reason}")
+def passed_over(found: Bounds) -> dict[str, list[str]]:
+    """For each reason to propose nothing, a line for each tool."""
+    fields: dict[str, dict[str, dict[str, None]]] = {}
+    for check in found.checks:
+        if not check.limit:
+            name = shorten(check.field.name, 40) or f"its {check.field.side}"
+            fields.setdefault(check.reason, {}).setdefault(check.field.tool, {})[name] = None
+    return {
+        reason: [masked(f"{tool}: {_few(list(names))}") for tool, names in sorted(tools.items())]
+        for reason, tools in fields.items()
+    }
 
 
 def record(check: Check) -> str:

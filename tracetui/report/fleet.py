@@ -11,7 +11,7 @@ from tracetui.plain import MASK, counted, is_secret_key, masked, shorten, visibl
 from tracetui.provenance.answer import Carrier
 from tracetui.report import json_line
 from tracetui.report.headline import at, holding
-from tracetui.report.walk import run_line as run_line
+from tracetui.report.walk import run_line
 
 _SHARES = ("traced", "fabricated", "hypothesis", "unknown")
 
