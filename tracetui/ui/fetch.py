@@ -15,12 +15,13 @@ from tracetui.ui.jobs import Lane
 from tracetui.ui.keys import Need
 from tracetui.ui.navigation import chain, panes, search
 from tracetui.ui.rows import Question
-from tracetui.ui.state import Matches, Page, State
+from tracetui.ui.state import Edges, Matches, Page, State
 from tracetui.ui.views import audit, detail, help, runs, suspects
 from tracetui.ui.views.payload import Painter
 
 _PATIENCE = 0.008
 _PAUSE = 0.3
+_SHORT_RUN = 300
 
 
 class Fetcher:
@@ -57,6 +58,7 @@ class Fetcher:
 
     def rows(self, room: int) -> None:
         """What the panes, the page and the search bar show, `room` cells wide."""
+        self._edges()
         self._detail(room)
         self._matches()
         self._everywhere()
@@ -74,11 +76,11 @@ class Fetcher:
             return need not in (("", "asked", "rows") if answer.pending else ("",))
         if need == "verdict":
             return bool(answer and answer.provisional)
-        if need == "matches":
-            return self.lanes["matches"].fresh
+        if need in ("matches", "edges"):
+            return self.lanes[need].fresh
         if need == "rows" and state.view != "trace":
             return state.page.view != state.view or self.lanes["page"].fresh
-        return self.lanes["detail"].fresh and (need == "edges" or (need == "rows" and not state.in_tree))
+        return need == "rows" and not state.in_tree and self.lanes["detail"].fresh
 
     def failed_run(self, by: int) -> None:
         state = self._state
@@ -92,18 +94,34 @@ class Fetcher:
             work = partial(answers.failed_run, self._store, state.answer.run.trace_id, by)
             self.lanes["failed run"].ask(object(), work, use, patience=_PATIENCE)
 
+    def _edges(self) -> None:
+        """Finding consumers takes a pass over the run, so in a long one it waits for the cursor to rest."""
+        state, step = self._state, self._state.step
+        if not step or not state.outline:
+            return
+        run = state.outline.run
+        quick = len(run.timeline) <= _SHORT_RUN
+        self.lanes["edges"].ask(
+            step.ref,
+            lambda: [Edges(step.ref, contract.consumed(run, step), contract.consumers(run, step))],
+            partial(setattr, state, "edges"),
+            version=run,
+            delay=0 if quick else _PAUSE / 2,
+            patience=_PATIENCE / 2 if quick else 0,
+        )
+
     def _detail(self, room: int) -> None:
         state, step, usual = self._state, self._state.step, self._usual
         if not step or not state.outline:
             return
-        run, stages = state.outline.run, state.stages.copy()
+        run, edges, stages = state.outline.run, state.edges, state.stages.copy()
         value = state.role.value if state.role else None
         followed = detail.followed(state)
         self.lanes["detail"].ask(
             (step.ref, room, tuple(stages.items()), tuple(followed.items())),
-            lambda: [detail.describe(Painter(room, stages, followed), run, step, usual, value)],
+            lambda: [detail.describe(Painter(room, stages, followed), run, step, edges, usual, value)],
             partial(panes.adopt_detail, state),
-            version=(run, usual),
+            version=(run, edges, usual),
             patience=_PATIENCE,
         )
 

@@ -54,10 +54,18 @@ class Detail:
     start: int = 0
     """The row that the cursor opens on."""
     fields: Sequence[Field] = ()
+
+
+@dataclass(eq=False)
+class Edges:
+    """The steps whose results one span consumed, and those that consumed its own, each in run order."""
+
+    of: SpanRef | None = None
     consumed: Sequence[Step] = ()
     consumers: Sequence[Step] = ()
-    edges: frozenset[SpanRef] = frozenset()
-    """Both of those, to look up."""
+
+    def __post_init__(self) -> None:
+        self.spans = frozenset(step.ref for step in (*self.consumed, *self.consumers))
 
 
 @dataclass
@@ -131,6 +139,7 @@ class State:
     chain_only: bool = False
 
     detail: Detail = field(default_factory=Detail)
+    edges: Edges = field(default_factory=Edges)
     detail_cursor: Cursor = field(default_factory=Cursor)
     stages: dict[tuple[str | int, ...], int] = field(default_factory=dict)
     """How far each fold of the detail pane has been opened by hand."""

@@ -133,7 +133,7 @@ def leave(state: State) -> None:
 
 def follow_edge(state: State, by: int) -> None:
     """Goes to the nearest step that consumed this one's result, or whose result this one consumed."""
-    steps = state.detail.consumers if by > 0 else state.detail.consumed[::-1]
+    steps = state.edges.consumers if by > 0 else state.edges.consumed[::-1]
     if not steps:
         nothing = "Nothing on record consumed this step." if by > 0 else "It consumed nothing on record."
         state.say(nothing)

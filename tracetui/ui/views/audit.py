@@ -71,18 +71,18 @@ def _finding(finding: Finding, room: int) -> list[Row]:
 
 def edge(state: State, at: int, span: SpanRef) -> Line:
     """The table's gutter: a line from each result that the step consumed, and on to its consumers."""
-    detail, places = state.detail, state.page.places
-    here = places.get(detail.of) if detail.of else None
-    if here is None or not detail.edges:
+    edges, places = state.edges, state.page.places
+    here = places.get(edges.of) if edges.of else None
+    if here is None or not edges.spans:
         return [(" " * _EDGE, "")]
-    top = places.get(detail.consumed[0].ref, here) if detail.consumed else here
-    bottom = places.get(detail.consumers[-1].ref, here) if detail.consumers else here
+    top = places.get(edges.consumed[0].ref, here) if edges.consumed else here
+    bottom = places.get(edges.consumers[-1].ref, here) if edges.consumers else here
     if not top <= at <= bottom:
         return [(" " * _EDGE, "")]
     corner = "╭" if at == top else "╰" if at == bottom else "├"
     if at == here:
         return [(corner + "● ", "carrier bold")]
-    if span not in detail.edges:
+    if span not in edges.spans:
         return [("│  ", "carrier")]
     return [(corner + ("─ " if at < here else "› "), "carrier")]
 
@@ -92,8 +92,9 @@ def strip(state: State, room: int) -> list[Line]:
     step, detail = state.step, state.detail
     if not step or detail.of != step.ref or step.ref not in state.page.places:
         return [[(" ✓ present   ~ partial   ? missing", "muted")], [], []]
-    edges = f"consumed {len(detail.consumed):,}, consumed by {len(detail.consumers):,}"
-    edges = edges if detail.edges else "no consumed-by edge on record"
+    found = state.edges
+    edges = f"consumed {len(found.consumed):,}, consumed by {len(found.consumers):,}"
+    edges = "…" if found.of != step.ref else edges if found.spans else "no consumed-by edge on record"
     gaps = [
         [(f"{MARKS[field.state][0]} {field.key} ", "muted"), (f"forbids {forbidden(field)}", "warning")]
         for field in detail.fields

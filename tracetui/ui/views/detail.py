@@ -11,7 +11,7 @@ from tracetui.model import Gap, Run, Step
 from tracetui.plain import iso
 from tracetui.ui.line import restyled, wrap
 from tracetui.ui.rows import BLANK, Pick, Question, Row, Rows, heading
-from tracetui.ui.state import Detail, State
+from tracetui.ui.state import Detail, Edges, State
 from tracetui.ui.views import conversation, fields, histogram
 from tracetui.ui.views.payload import Painter
 from tracetui.ui.views.words import step_duration, step_name
@@ -33,10 +33,11 @@ def followed(state: State) -> dict[str, str]:
     return {value: f"{style} mark" for value, style in styles.items()}
 
 
-def describe(painter: Painter, run: Run, step: Step, usual: Baseline | None, value: str | None) -> Detail:
+def describe(
+    painter: Painter, run: Run, step: Step, edges: Edges, usual: Baseline | None, value: str | None
+) -> Detail:
     """`value` is the one that the walk has at this step."""
     judged = contract.fields(run, step)
-    consumed, consumers = contract.consumed(run, step), contract.consumers(run, step)
     is_agent = step.kind == "agent"
     rows = [
         *_error(painter, step),
@@ -48,13 +49,12 @@ def describe(painter: Painter, run: Run, step: Step, usual: Baseline | None, val
         *_payload(painter, step, "given", {part.role: part.content for part in step.shared} or UNSET),
         *(conversation.context(painter, run, step) if step.kind == "model" else []),
         *_gaps(painter, [*step.gaps, *(step.context.gaps if step.context else [])]),
-        *_edges(consumed, consumers, painter.room),
+        *(_edges(edges, painter.room) if edges.of == step.ref else []),
         *_record(painter, step, judged),
     ]
     # The first section needs no blank row above it.
     del rows[0]
-    edges = frozenset(other.ref for other in (*consumed, *consumers))
-    return Detail(step.ref, Rows(rows), _start(rows, value), judged, consumed, consumers, edges)
+    return Detail(step.ref, Rows(rows), _start(rows, value), judged)
 
 
 def _start(rows: list[Row], value: str | None) -> int:
@@ -103,10 +103,10 @@ def _grouped(metadata: dict[str, Any]) -> dict[str, Any]:
     return groups.pop("", {}) | groups
 
 
-def _edges(consumed: Sequence[Step], consumers: Sequence[Step], room: int) -> list[Row]:
+def _edges(edges: Edges, room: int) -> list[Row]:
     """The nearest steps in each direction, by number."""
     rows = []
-    for label, steps in ((" < consumed   ", consumed[::-1]), (" > consumed by", consumers)):
+    for label, steps in ((" < consumed   ", edges.consumed[::-1]), (" > consumed by", edges.consumers)):
         text, picks = label, []
         for step in steps:
             name = step_name(step) if step.number is None else str(step.number)
