@@ -112,7 +112,7 @@ def live(folder, spans, failed, rootless, quiet):
     path = folder / "live.jsonl"
     append(path, sample.interleaved(sample.runs(100, seed=2)))  # history, which pages nobody
     parts = [spans[len(spans) * n // 6 : len(spans) * (n + 1) // 6] for n in range(6)]
-    arguments = (path, "--state", folder / "state", "--quiet-time", quiet)
+    arguments = (path, "--state", folder / "state")
 
     def ended_in(count):
         roots = (span for part in parts[:count] for span in part if not span["parent_span_id"])
@@ -129,7 +129,7 @@ def live(folder, spans, failed, rootless, quiet):
     append(path, parts[3])
     path.rename(folder / "live.jsonl.2")
     append(path, parts[4])
-    with Service(folder, *arguments) as service:
+    with Service(folder, *arguments, "--quiet-time", quiet) as service:
         shutil.copy(path, folder / "live.jsonl.3")
         os.truncate(path, 0)
         append(path, parts[5])

@@ -101,7 +101,12 @@ def _at_rest(args: argparse.Namespace, state: State, courier: Courier | None) ->
 
 
 def _follow(args: argparse.Namespace, state: State, courier: Courier | None) -> int:
-    herald = Herald(state, lambda alert: print(_shown(alert, args), flush=True), post=bool(courier))
+    def show(alert: Alert) -> None:
+        # In one write, so that a kill cannot come between a line and its end.
+        sys.stdout.write(f"{_shown(alert, args)}\n")
+        sys.stdout.flush()
+
+    herald = Herald(state, show, post=bool(courier))
     settings = Settings(specs=args.sources, quiet=args.quiet_time, spool=int(args.spool * 2**20))
     service = Service(settings, state, herald, courier, notice)
 
