@@ -150,6 +150,18 @@ def test_a_file_that_was_empty_at_a_drop_is_filled_and_rotated(server, path):
         assert sorted(reader.until_count(3)) == [1, 2, 3]
 
 
+def test_a_file_that_was_empty_at_launch_is_filled_and_rotated_in_a_drop(server, path):
+    path.write_bytes(lines([9]))
+    ROTATIONS["rename"](path)
+    with following(path) as reader:
+        reader.until(lambda: reader.sources.state == "live" and not reader.sources.loading)
+        with cut_off(server, reader):
+            append(path, lines([1]))
+            ROTATIONS["rename"](path)
+            append(path, lines([2]))
+        assert sorted(reader.until_count(2)) == [1, 2]
+
+
 def test_a_host_that_is_down_at_launch_is_waited_for(server, path):
     path.write_bytes(lines([1]))
     server.stop()

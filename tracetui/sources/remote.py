@@ -31,6 +31,7 @@ class Remote(Source):
         self._current: Mirror | None = None
         self._previous: Mirror | None = None
         self._last_rotated: Mirror | None = None
+        self._at_launch: set[tuple[bytes, ...]] | None = None
         self._listed = b""
         self._last_change = self._last_check = time.monotonic()
         self._arrivals: deque[Mirror] = deque()
@@ -154,8 +155,11 @@ class Remote(Source):
         if self._previous and not self._previous.extend(self._shell):
             self._let_go()
         # An empty file has nothing to be known by, so it may have been filled and rotated unseen.
-        if self._last_rotated and not (self._current and self._current.size):
-            self._take_rotations(self._last_rotated)
+        if not (self._current and self._current.size):
+            if self._last_rotated:
+                self._take_rotations(self._last_rotated)
+            elif self._looked or not size:
+                self._take_first_rotations()
         if self._current and (size is None or not self._current.extend(self._shell)):
             self._rotate(self._current)
         if size is not None:
@@ -193,9 +197,22 @@ class Remote(Source):
         copy = next((path for path in beside if old.is_at(self._shell, ssh.quoted(path))), None)
         for path in reversed(beside[: beside.index(copy)] if copy else []):
             if listing.is_rotation_of(self._path, path):
-                self._last_rotated = self._mirror(f"{self._host}:{path}", ssh.quoted(path))
-                self._last_rotated.spool.retired = True
+                self._take_retired(path)
         return copy
+
+    def _take_first_rotations(self) -> None:
+        """With no earlier file to go by, the rotations to fetch are those that were not there at launch."""
+        paths = [path for path in self._siblings() if listing.is_rotation_of(self._path, path)]
+        # A rotation keeps its inode and size when it is renamed again.
+        listed = (self._shell.run(f"ls -Lind {ssh.quoted(path)}").split() for path in paths)
+        now = {(*fields[:1], *fields[5:6]): path for fields, path in zip(listed, paths, strict=True)}
+        self._at_launch = set(now) if self._at_launch is None else self._at_launch
+        for path in (path for key, path in reversed(now.items()) if key not in self._at_launch):
+            self._take_retired(path)
+
+    def _take_retired(self, path: str) -> None:
+        self._last_rotated = self._mirror(f"{self._host}:{path}", ssh.quoted(path))
+        self._last_rotated.spool.retired = True
 
     def _retire(self, old: Mirror, found: bool) -> None:
         if old.spool.start:
