@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Iterable
 
 MASK = "‹masked›"
 
@@ -25,6 +26,7 @@ _SECRETS_AFTER = (
     r"(?i)(\b(?:bearer|basic) +(?=[\w.~+/-]*[\d=]|[\w.~+/-]{20}))[\w.~+/=-]{8,}"
     r"|(://[^\s/:@]*:)[^\s/@]+(?=@)"
     rf"|({_SECRET_NAME}\\?[\"']? *[:=] *\\?[\"'])[^\"'\\\n]+"
+    r"|((?:password|passphrase|api key) is +(?=[a-z]*[^a-z\s.,]))\S+"
     rf"|({_SECRET_NAME}\\?[\"']?(?: *= *|: *(?=\S*\d|\w+ \S*\d))(?:bearer +|basic +|token +)?)[^\s\"'&,;‹]+"
 )
 
@@ -56,6 +58,13 @@ def masked(text: str, key: str = "") -> str:
         text = re.sub(_SECRET_SHAPES, MASK, text)
     if _has_secret_word(text):
         text = re.sub(_SECRETS_AFTER, lambda match: match[match.lastindex or 0] + MASK, text)
+    return text
+
+
+def without(text: str, secrets: Iterable[str]) -> str:
+    """Hides these values wherever they stand. One of under four characters is hidden only as a whole."""
+    for secret in sorted(secrets, key=len, reverse=True):
+        text = text.replace(secret, MASK) if len(secret) > 3 or text == secret else text
     return text
 
 

@@ -206,3 +206,36 @@ def test_a_sub_agent_that_hangs_beside_its_tool_is_entered():
         span("m2", "agent", 7, gen_ai__input__tool_results=["b"]),
     )
     assert provenance.walk(run, "ask", "PX-48291").origin.span_id == "find"
+
+
+@pytest.mark.parametrize(
+    "extra", [{"partial_refund": True}, {"hazard_warning": "flammable"}, {"warnings": "0"}]
+)
+def test_a_business_fact_is_no_warning(extra):
+    walk = walked(
+        finds({"area": 205, **extra}), calls("price", {"area": 205}, {"cost": 711}), fails("cost", 711)
+    )
+    assert walk.origin.span_id == "4"
+
+
+def test_a_call_whose_result_message_is_lost_is_a_gap():
+    assert (
+        walked(finds({"id": "K-99812"})[:1], says("user", "Go on."), fails("id", "K-99812")).verdict
+        == "unknown"
+    )
+
+
+def test_a_postcode_is_not_an_id_without_its_prefix():
+    assert walked(says("user", "My zip is 94107."), fails("account", "ACC-94107")).verdict == "fabricated"
+
+
+@pytest.mark.parametrize("repair", [1000, 11000, 20500, 90000])
+@pytest.mark.parametrize("deductible", [5000, 25000, 75000])
+def test_round_amounts_are_linked_where_the_prompt_gives_the_formula(repair, deductible):
+    walk = walked(
+        says("system", "The payout is the repair cost less the deductible."),
+        finds({"deductible_cents": deductible, "limit_cents": 1450000, "parts": ["a", "b"]}),
+        finds({"repair_cents": repair, "premium_cents": 48000}),
+        fails("payout_cents", repair - deductible),
+    )
+    assert (walk.verdict, walk.path[1].operands) == ("traced", [str(repair), str(deductible)])

@@ -87,3 +87,9 @@ def test_json_has_the_promised_keys():
     wanted = {"span_id": "2", "kind": "tool", "tool": "look_up", "step": 1, "field": "id", "status": "ok"}
     assert wanted.items() <= record["origin"].items()
     assert ("4", "does not hold the value") in [(b["span_id"], b["reason"]) for b in record["ruled_out"]]
+
+
+def test_a_header_given_as_a_pair_is_masked_also_in_the_run_list():
+    headers = [{"name": "Authorization", "value": "opensesame77"}]
+    run = conversation(fails("headers", headers, "opensesame77 was refused"))
+    assert not any("opensesame77" in text for text in (*exports(run), run.summary.error))

@@ -51,6 +51,8 @@ def decode(record: bytes, position: int = 0) -> list[Span]:
     """The spans in one JSON value. `position` is its ordinal in the source, and names a run with no id."""
     try:
         value = loads(record)
+    except UnicodeDecodeError as error:
+        raise Unreadable(f"byte {error.start + 1} is not UTF-8; save the file as UTF-8") from None
     except ValueError as error:
         raise Unreadable(f"broken JSON: {error}") from None
     try:

@@ -95,7 +95,13 @@ def leaves(value: Any) -> Iterator[tuple[Path, Any]]:
     while pending:
         path, item = pending.pop()
         if isinstance(item, dict):
-            pending += [((*path, key), child) for key, child in reversed(item.items())]
+            # Headers and settings come as pairs, in which the value goes by the name beside it.
+            name = item.get("name", item.get("key")) if len(item) == 2 and "value" in item else None
+            named = (*path, name) if isinstance(name, str) else None
+            children = reversed(item.items())
+            pending += [
+                (named if named and key == "value" else (*path, key), child) for key, child in children
+            ]
         elif isinstance(item, list):
             pending += [((*path, index), item[index]) for index in reversed(range(len(item)))]
         elif item is not msgspec.UNSET:

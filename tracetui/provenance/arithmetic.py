@@ -1,6 +1,7 @@
 """Reconstructs a number from others in the context, and says how likely that is to be coincidence."""
 
 import heapq
+import itertools
 from decimal import Decimal
 from operator import itemgetter
 from typing import NamedTuple
@@ -49,6 +50,8 @@ def derive(pool: Pool, value: Value) -> Derivation:
     unit = Decimal(1).scaleb(-max(decimals, 2))
     target = int(abs(value.number) / unit)
     search = Search(pool, unit, grid=1 if decimals else 100)
+    # Amounts that are all added cannot come out negative, so a negative decoy needs a subtraction too.
+    negative = value.number < 0 and all(operand.number > 0 for operand in pool.amounts)
     decoys = _decoys(target, {int(abs(operand.number) / unit) for operand in pool.amounts})
     fits: dict[frozenset[Decimal], Reconstruction] = {}
     chance = 0.0
@@ -61,7 +64,10 @@ def derive(pool: Pool, value: Value) -> Derivation:
             if best and best.chance <= LINK_CHANCE and len(key) > len(best.operands):
                 continue
             if chance < _HOPELESS:
-                chance = max(chance, _chance(search, decoys, piece[0] + _MARGIN, chance <= LINK_CHANCE))
+                tried = decoys if chance <= LINK_CHANCE else decoys[:_QUICK_DECOYS]
+                chance = max(
+                    chance, _chance(search, tried, piece[0] + _MARGIN, negative and terms[0].sign > 0)
+                )
             fits[key] = Reconstruction(_text(terms), list(operands.values()), chance)
         if len(fits) == _CANDIDATES:
             break
@@ -91,16 +97,17 @@ def _decoys(target: int, operands: set[int]) -> list[int]:
     # Sums crowd together, so the decoys of a large number stay close to it; the stride is prime to 10.
     stride = max(size // (count * 100), 0) * 10 + 1
     first = max(size - count // 2 * stride, 1)
-    near = [(first + index * stride) * step for index in range(count + 1)]
-    near = [decoy for decoy in near if decoy != target and decoy not in operands]
+    around = ((first + index * stride) * step for index in itertools.count())
+    near = list(itertools.islice((d for d in around if d != target and d not in operands), count))
     return [decoy for offset in range(7) for decoy in near[offset::7]]
 
 
-def _chance(search: Search, decoys: list[int], cost: float, exactly: bool) -> float:
+def _chance(search: Search, decoys: list[int], cost: float, subtracting: bool) -> float:
     """The share of numbers like the target that an expression this cheap reaches, the target included."""
     reached = tried = 1
-    for decoy in decoys if exactly else decoys[:_QUICK_DECOYS]:
-        reached += next(search.solutions(decoy, cost), None) is not None
+    for decoy in decoys:
+        fits = search.solutions(decoy, cost)
+        reached += any(not subtracting or _terms(piece, -1)[0].sign > 0 for piece in fits)
         tried += 1
         if tried > _QUICK_DECOYS and reached > 3 * LINK_CHANCE * len(decoys):
             break

@@ -1,7 +1,5 @@
 """The walk at a model call: was the value copied, calculated, or made up?"""
 
-import math
-
 from msgspec import UNSET
 
 from tracetui.model import Gap, Run, Step
@@ -204,7 +202,7 @@ def _undecided(
         why = f"no simple arithmetic gives {value}; among the amounts in its context are {amounts}"
         return _unexplained(inquiry, question, view, why, [(o.item, o.held.hit) for o in inputs], "input")
     best = derivation.fits[0]
-    doubt = f"{math.ceil(best.chance * 100)}% of numbers like it could fit as well by coincidence"
+    doubt = f"{best.chance:.1%} of numbers like it could fit as well by coincidence"
     if derivation.rivals:
         doubt = f"{derivation.rivals} other expression{'s fit' if derivation.rivals > 1 else ' fits'} as well"
     places = [_operand_origin(question.run, view, operand)[:2] for operand in best.operands]

@@ -107,6 +107,10 @@ def _shortened(items: list[Item], value: Value) -> Iterator[Ingredient]:
         patterns.append(rf"\b{wanted}(?=[0-9a-f]{{9}}|-[0-9a-f]{{4}}-)")
     if wanted.isdigit() and len(wanted) > 4:
         patterns.append(rf"(?<=_){wanted}(?=\.[a-z])")
+    if value.is_amount and len(wanted) > 3:
+        patterns.append(rf"(?<=\b[a-z]){re.escape(wanted)}\b")
+    if re.fullmatch(r"20\d\d[01]\d[0-3]\d", wanted):
+        patterns.append(f"{wanted[:4]}-{wanted[4:6]}-{wanted[6:]}")
     if re.fullmatch(r"\+\d{10,15}", wanted):
         patterns.append(r"[ ).-]{0,2}".join(wanted[-9:]))
     if wanted.isalnum() and 4 < len(wanted) < 13:

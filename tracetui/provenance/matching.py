@@ -17,6 +17,7 @@ _LEAST_BARE_DIGITS = 4
 _LEAST_STRIPPED_DIGITS = 6
 LEAST_SPACED = 9
 _LONGEST_RESPELLED = 200
+_NOT_IDS = frozenset(("zip", "zipcode", "postcode", "postal", "phone", "pin", "year", "port", "ending"))
 
 
 class Match(NamedTuple):
@@ -65,9 +66,7 @@ def _in_tokens(value: Value, text: str, found: tuple[Token, ...], field: str) ->
         written = text[token.start : token.end]
         how = None
         if value.number is None:
-            how = (
-                PREFIX_ADDED if written == digits and not token.money and not names.is_money(field) else None
-            )
+            how = PREFIX_ADDED if written == digits and _may_be_id(value, token, text, field) else None
         elif token.kind == "number":
             how = _same_number(value, value.number, token, field)
         elif token.kind == "id" and written.endswith(value.text):
@@ -77,6 +76,13 @@ def _in_tokens(value: Value, text: str, found: tuple[Token, ...], field: str) ->
                 how = "without its prefix"
         if how is not None:
             yield Match(token.start, token.end, how)
+
+
+def _may_be_id(value: Value, token: Token, text: str, field: str) -> bool:
+    """Not where the digits are said to be a price, a postcode or the like."""
+    called = names.words(f"{field} {text[max(token.start - 16, 0) : token.start]}")
+    other = _NOT_IDS.intersection(called) - set(names.words(f"{value.field} {value.text}"))
+    return not (token.money or names.is_money(field) or other)
 
 
 def _same_number(value: Value, number: Decimal, token: Token, field: str) -> str | None:
@@ -127,6 +133,10 @@ def _moments(value: Value, text: str) -> Iterator[Match]:
         spans = spans or [(day.start, day.end) for day in days if value.seconds == 0]
     else:
         spans = [(token.start, token.end) for token in days + times]
+        if not spans and value.dates and value.dates[0][0]:
+            # Inside a file name, or with no separators.
+            pattern = r"(?<!\d){}([-_]?){:02}(?:\1){:02}(?!\d)".format(*value.dates[0])
+            spans = [found.span() for found in re.finditer(pattern, text)]
     for start, end in spans:
         exact = text.startswith(value.text, start)
         yield Match(start, start + len(value.text)) if exact else Match(start, end, "in another format")
@@ -185,7 +195,8 @@ def _stands_alone(text: str, start: int, end: int) -> bool:
         (inside[0], text[max(start - 2, 0) : start][::-1]),
         (inside[-1], text[end : end + 2]),
     ):
-        if outside and _joins(edge):
+        # Markdown's underscores and a version's `v` are no part of a value.
+        if outside and _joins(edge) and not re.fullmatch(r"_\W?|__" + r"|v\W?" * edge.isdigit(), outside):
             goes_on = outside[0] in joiners and outside[1:].isalnum()
             if _joins(outside[0]) or goes_on or re.match(r"[-.]\d" if joiners else r"-\d", outside):
                 return False

@@ -15,7 +15,7 @@ from tracetui.provenance.view import Item
 
 _LONGEST_COLUMN = 12
 _SPOKEN = 0.3
-_UNLIKE, _ODD, _ALTERNATIVES, _LISTED, _LENGTH = 0.01, 0.2, 0.15, 0.3, 0.5
+_UNLIKE, _ODD, _ALTERNATIVES, _LISTED, _LENGTH = 0.01, 0.5, 0.15, 0.3, 0.5
 
 
 class Operand(Struct, eq=False):
@@ -69,7 +69,8 @@ def _fit(held: Number, value: Value) -> float:
     if held.label or names.is_confidence(held.name) or names.in_other_units(value.field, held.name):
         return 0
     mine, theirs = names.words(value.field), names.words(held.name)
-    if held.money or (mine and theirs and mine[-1] == theirs[-1]):
+    priced = value.money and held.number >= 1 and held.number.as_tuple().exponent == -2
+    if held.money or priced or (mine and theirs and mine[-1] == theirs[-1]):
         return 1
     if not value.money and -50 <= (value.number or 0) <= 50:
         return 1

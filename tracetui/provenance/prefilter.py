@@ -91,4 +91,4 @@ def _groupings(number: Decimal) -> list[str]:
 def _date_clues(month: int, day: int) -> list[str]:
     pairs = [(month, day), (day, month)]
     numeric = [f"{a}{mark}{zero}{b}" for a, b in pairs for mark in "-/." for zero in ("", "0" * (b < 10))]
-    return [MONTHS[month - 1], *numeric]
+    return [MONTHS[month - 1], f"{month:02}{day:02}", f"{month:02}_{day:02}", *numeric]

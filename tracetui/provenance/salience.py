@@ -19,7 +19,7 @@ _WORD = r"\w[\w-]*"
 # What is left of a message's or a result's weight after one more of them.
 _SAID_FADE, _READ_FADE = 0.6, 0.8
 _OWN, _SAID, _PROMPT = 3.0, 9.0, 0.3
-_OLD_RESULT, _CROWDING = 0.3, 0.3
+_OLD_RESULT, _CROWDING = 0.3, 0.7
 _RECORD, _KEY, _JOINED, _FORMULA = 4.0, 3.0, 0.6, 20.0
 
 

@@ -19,6 +19,11 @@ _COMPLAINTS = frozenset(("warning", "warn", "error", "exception", "caveat"))
 _SUMMARIES = frozenset(("mean", "avg", "average", "overall", "median"))
 _LIMITS = frozenset(("min", "max", "minimum", "maximum", "threshold", "interval"))
 _SIDE_RECORDS = frozenset(("meta", "metadata", "info", "status", "quality", "diagnostic", "cache", "flag"))
+_STATES = frozenset(("status", "quality", "source", "cache", "freshness", "data_quality", "cache_status"))
+# Words that a flag may have in its name and still be about the result itself.
+_OF_THE_DATA = frozenset(
+    ("is", "was", "used", "from", "has", "data", "result", "response", "output", "content", "text", "value")
+) | {"cache", "page", "row", "list", "parse", "ocr", "scan", "read", "fetch", "upstream", "api", "extraction"}
 _CLUES = (*_BAD_IF_TRUE, *_BAD_IF_FALSE - {"ok"}, *_COMPLAINTS, "conf", "certainty", "reliab", "score")
 
 
@@ -130,27 +135,31 @@ def _closeness(at: Path, path: Path) -> tuple[int, bool]:
 
 
 def _flags(about: list[tuple[Path, Any]], result: Contents, path: Path) -> Iterator[str]:
+    own = set(names.words(names.field_of(path)))
     for at, scalar in about:
         key = names.field_of(at)
-        words = set(names.words(key))
-        low = {"low", "confidence"} <= words
-        if (scalar is True and (low or words & _BAD_IF_TRUE)) or (scalar is False and _says_unsound(key)):
+        words = set(names.words(key)) - own - _OF_THE_DATA
+        raised = "truncated" in words or words == {"low", "confidence"} or _only(words, _BAD_IF_TRUE)
+        if (scalar is True and raised) or (scalar is False and _only(words, _BAD_IF_FALSE)):
             yield f"{key} = {spell(scalar)}"
-        elif not isinstance(scalar, str) or scalar.lower() in ("", "none", "null", "ok"):
+        elif not isinstance(scalar, str) or re.fullmatch(r"(?i)[\d.]*|none|null|ok|no|false|n/a", scalar):
             continue
-        elif any(
-            isinstance(k, str) and names.words(k)[-1:] and names.words(k)[-1] in _COMPLAINTS for k in at
-        ):
+        elif any(isinstance(name, str) and _is_complaint(name, own) for name in at):
             if _may_be_about(scalar, result, path):
                 yield f"{key}: {shorten(scalar, 80)}"
-        elif words & (_SIDE_RECORDS | {"source"}) and scalar.lower() in _BAD_IF_TRUE | {"error", "timeout"}:
+        elif key in _STATES and scalar.lower() in _BAD_IF_TRUE | {"error", "timeout"}:
             yield f"{key} = {scalar}"
 
 
-def _says_unsound(key: str) -> bool:
-    """`complete: false` is about the data, and `payment_complete: false` is data."""
-    words = set(names.words(key)) - {"is", "was"}
-    return bool(words) and words <= _BAD_IF_FALSE
+def _only(words: set[str], kind: frozenset[str]) -> bool:
+    """`partial: true` is about the data, and `partial_refund: true` is data."""
+    return bool(words) and words <= kind
+
+
+def _is_complaint(name: str, own: set[str]) -> bool:
+    """Any `x_error` is the tool's own. A `hazard_warning` is a fact about the goods."""
+    *before, last = names.words(name) or ("",)
+    return last in ("error", "exception") or (last in _COMPLAINTS and set(before) <= own | _OF_THE_DATA)
 
 
 def _may_be_about(complaint: str, result: Contents, path: Path) -> bool:

@@ -38,7 +38,7 @@ _GROUPED = (
     r"(?!,?\w)"
 )
 _NUMBER = (
-    r"(?P<sign>(?<![.)%-])-)?(?P<currency>\$ ?-?)?(?<!\d\.)"
+    r"(?P<sign>(?<![.)%-])-)?(?P<currency>\$ ?-?|(?:usd|eur|gbp|chf|inr|rs\.?)(?=\d))?(?<!\d\.)"
     rf"(?P<digits>{_GROUPED}|\d(?:\.\d+)?e[-+]?\d\d?|(?:0|[1-9]\d*+)(?:\.\d++)?|(?<!\.)\.\d++)"
     r"(?:(?P<scale>(?:k|bn|\s(?:thousand|[mb]illion|trillion))\b|(?(currency)[mb]\b|(?!)))"
     rf"|(?P<percent>\s?(?:%|percent\b))|(?:{_UNITS})\b)?"

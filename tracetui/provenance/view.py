@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import UNSET, Struct
 
 from tracetui.assembly import result_of, seen
-from tracetui.assembly.contexts import result_part
+from tracetui.assembly.contexts import calls_answered, result_part
 from tracetui.assembly.tree import holds
 from tracetui.conventions import advice
 from tracetui.model import Gap, Part, Run, Step
@@ -87,6 +87,7 @@ class Reading:
         if by_ids and not gaps and not any(item.part.role == "user" for item in items):
             fix = "record run.input and run.system_prompt on the run's root span"
             gaps.append(Gap("context", "the user's words and the system prompt are not on record", fix))
+        gaps += _unanswered([item.part for item in items]) if not by_ids and not gaps else []
         missing = [missing_at(step, gap) for gap in gaps]
         if by_ids or not gaps:
             missing += self._unreadable(step, items, by_ids)
@@ -148,6 +149,16 @@ class Reading:
             for part, holder in parts
             if part.role in ("system", "user") and all(part.content != item.part.content for item in known)
         ]
+
+
+def _unanswered(parts: list[Part]) -> list[Gap]:
+    """No provider takes a history with a call and no result, so that result was lost from the record."""
+    calls = [part for part in parts if part.kind == "call" and part.call_id]
+    if len(calls) <= sum(part.kind == "result" for part in parts):
+        return []
+    answered = set(calls_answered(parts).values())
+    lost = next((call for call in calls if call not in answered), None)
+    return [Gap("context", f"the result of its earlier call to {lost.tool} is not recorded")] if lost else []
 
 
 def _in_run_order(inferred: list[Item], recorded: list[Item], step: Step) -> list[Item]:

@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from tracetui.plain import MASK, is_secret_key, masked, shorten
+from tracetui.plain import is_secret_key, masked, shorten, without
 from tracetui.provenance.answer import Place, Walk
 
 _LONGEST = 2000
@@ -21,15 +21,12 @@ def masked_walk(walk: Walk) -> Walk:
         # Another spelling of a credential, or a near miss of one, gives it away as well.
         hidden |= {p.value for p in walk.path if p.value} | {o for c in walk.candidates for o in c.operands}
     # A sentence quotes only the start of a long value.
-    secrets = sorted({s for text in hidden for s in (text, text[:199], text[:80])}, key=len, reverse=True)
+    secrets = {s for text in hidden for s in (text, text[:199], text[:80])}
     cleaned: dict[str, str] = {}
 
     def clean(text: str) -> str:
         if text not in cleaned:
-            safe = text
-            for secret in secrets:
-                safe = safe.replace(secret, MASK) if len(secret) > 3 or safe == secret else safe
-            cleaned[text] = shorten(masked(safe[: _LONGEST * 2]), _LONGEST)
+            cleaned[text] = shorten(masked(without(text[: _LONGEST * 2], secrets)), _LONGEST)
         return cleaned[text]
 
     data = msgspec.to_builtins(walk, enc_hook=str)
