@@ -6,6 +6,7 @@ Run it from the project's environment: .venv/bin/python scripts/screen_docs.py
 import asyncio
 import contextlib
 import html
+import re
 import tempfile
 from pathlib import Path
 
@@ -74,8 +75,8 @@ def row_svg(strip):
         ink, ground = (ground, ink) if style.reverse else (ink, ground)
         if ground != LOOK.colours["background"]:
             shapes.append(f'<rect x="{x}" width="{cell_len(text) * CELL}" height="{LINE}" fill="{ground}"/>')
-        if words := text.strip():
-            left = x + CELL * (len(text) - len(text.lstrip()))
+        for found in re.finditer(r"\S+(?: \S+)*", text):
+            words, left = found[0], x + CELL * cell_len(text[: found.start()])
             extra = ' font-weight="bold"' * bool(style.bold) + ' text-decoration="underline"' * bool(
                 style.underline
             )

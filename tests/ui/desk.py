@@ -92,7 +92,7 @@ def span(span_id, name, start, parent="root", trace="t1", error=None, **attribut
         "start_time": 1_800_000_000 + start,
         "end_time": 1_800_000_000 + start + (100_000 if span_id == "root" else 0.5),
         "status": {"code": "ERROR", "message": error} if error else {"code": "OK"},
-        "attributes": {key.replace("_", ".", 1): value for key, value in attributes.items()},
+        "attributes": {k if "." in k else k.replace("_", ".", 1): v for k, v in attributes.items()},
     }
     return json.dumps(record) + "\n"
 

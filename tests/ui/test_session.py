@@ -9,8 +9,9 @@ from tests.ui.desk import CLAIMS, SAMPLES, Desk, claims_as, span
 from tracetui.cli import main
 from tracetui.fleet import sample
 from tracetui.store import Store
-from tracetui.ui import answers
+from tracetui.ui import answers, export
 from tracetui.ui.rows import Question
+from tracetui.ui.state import State
 
 
 @pytest.fixture(autouse=True)
@@ -154,6 +155,9 @@ def test_a_provisional_answer_has_a_chain_and_a_suspect_but_no_verdict():
         (answer,) = answers.answer(store, run, Question(run.trace_id), True, None, None)
     assert answer.headline[:3] == ("PROVISIONAL", "-4500 ← 20500 ← 205", "first suspect: ocr_document")
     assert answer.walk.origin is None
+    printed = export.text(State(["claims.jsonl"], answer=answer))
+    assert "Provisional" in printed
+    assert "TRACED" not in printed
     assert "origin" not in {role.name for role in answer.roles.values()}
 
 
@@ -220,3 +224,11 @@ def test_spans_nested_thousands_deep_open_and_fold(tmp_path):
         assert "t2999" in desk.row_with("▶")
         desk.press("g h")
         assert len(desk.state.rows) == 1
+
+
+def test_what_a_parent_totals_is_not_counted_twice(tmp_path):
+    usage = {"gen_ai.request.model": "m", "gen_ai.usage.input_tokens": 600, "gen_ai.usage.cost": 0.25}
+    calls = [span(f"m{n}", "llm.completion", n, **usage) for n in (1, 2)]
+    with Desk(written(tmp_path, *calls, span("root", "run.x", 0, run_cost_usd=0.5)), size=(160, 48)) as desk:
+        assert "1,200 tokens  $0.50" in desk.screen.splitlines()[0]
+        assert "600 tokens in" in desk.press("G")

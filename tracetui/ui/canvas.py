@@ -20,6 +20,7 @@ class Canvas(Widget, can_focus=True):
         super().__init__()
         self.look = look
         self.lines: list[Line] = []
+        self._strips: dict[int, tuple[object, Strip]] = {}
 
     def show(self, lines: list[Line]) -> None:
         old, self.lines = self.lines, lines
@@ -39,7 +40,14 @@ class Canvas(Widget, can_focus=True):
         return [self.render_line(y).crop(crop.x, crop.right) for y in crop.line_range]
 
     def render_line(self, y: int) -> Strip:
+        # Textual asks for every row between the first and the last that changed.
         line = self.lines[y] if y < len(self.lines) else []
+        made_from = (line, self.look, self.size.width)
+        if y not in self._strips or self._strips[y][0] != made_from:
+            self._strips[y] = (made_from, self._strip(line))
+        return self._strips[y][1]
+
+    def _strip(self, line: Line) -> Strip:
         segments: list[Segment] = []
         for text, names in line:
             style = self.look.style(names)

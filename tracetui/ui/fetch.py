@@ -69,7 +69,7 @@ class Fetcher:
     def lacks(self, need: Need) -> bool:
         """Whether something that a key acts on is still on its way."""
         state, answer = self._state, self._state.answer
-        if state.expecting or self.lanes["failed run"].busy:
+        if state.expecting or self.lanes["failed run"].fresh:
             if answer is None:
                 return need not in ("", "asked")
             # A big run's tree can be browsed while its walk is made.

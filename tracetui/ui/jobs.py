@@ -6,8 +6,8 @@ from functools import partial
 from typing import Any, TypeVar
 
 T = TypeVar("T")
-Post = Callable[[Callable[[], None]], object]
-"""Runs a function on the UI thread, from any thread."""
+Post = Callable[[Callable[[], bool]], object]
+"""Runs a function on the UI thread, from any thread. The function says whether it changed anything."""
 
 
 class Lane:
@@ -76,12 +76,13 @@ class Lane:
             self._key = self._next = self._result = None
             self.fresh = False
 
-    def deliver(self) -> None:
+    def deliver(self) -> bool:
         with self._lock:
             result, self._result = self._result, None
         if result:
             self.fresh = False
             result()
+        return result is not None
 
     def _offer(self, key: Hashable, use: Callable[[Any], None], result: object) -> bool:
         with self._lock:
@@ -105,6 +106,7 @@ class Lane:
             except Exception as error:
                 self._post(partial(self._give_up, error))
 
-    def _give_up(self, error: Exception) -> None:
+    def _give_up(self, error: Exception) -> bool:
         self.fresh = False
         self._fail(error)
+        return True

@@ -26,26 +26,37 @@ def text_of(line: Line) -> str:
 
 def crop(line: Line, room: int) -> Line:
     """At most `room` cells, ending in an ellipsis if any were cut."""
-    # No character is dropped before it is measured but a few joiners, so a long text's head is enough.
-    line = [(shown(text[: 4 * room + 4]), style) for text, style in line if text] if room > 0 else []
-    if sum(_cells(text) for text, _ in line) <= max(room, 0):
-        return line
+    return _cropped(line, room)[0]
+
+
+def _cropped(line: Line, room: int) -> tuple[Line, int]:
+    """Also gives the cells that are left over."""
+    kept: Line = []
+    spare = room = max(room, 0)
+    for text, style in line:
+        # Nearly every character takes a cell, so a long text's head is enough.
+        if text := shown(text[: 4 * room + 4]):
+            kept.append((text, style))
+            spare -= _cells(text)
+        if spare < 0:
+            return _cut(kept, room), 0
+    return kept, spare
+
+
+def _cut(line: Line, room: int) -> Line:
     ellipsis = shown("…")[:room]
     left = room - len(ellipsis)
-    kept: Line = []
-    for text, style in line:
+    for at, (text, style) in enumerate(line):
         if _cells(text) > left:
-            return [*kept, (set_cell_size(text, left) + ellipsis, style)]
-        kept.append((text, style))
+            return [*line[:at], (set_cell_size(text, left) + ellipsis, style)]
         left -= _cells(text)
-    return kept
+    return line
 
 
 def fit(line: Line, room: int, fill: Piece = (" ", "")) -> Line:
     """Exactly `room` cells."""
-    line = crop(line, room)
-    spare = room - sum(_cells(text) for text, _ in line)
-    return [*line, (shown(fill[0]) * spare, fill[1])] if spare > 0 else line
+    line, spare = _cropped(line, room)
+    return [*line, (shown(fill[0]) * spare, fill[1])] if spare else line
 
 
 def spread(left: Line, right: Line, room: int, fill: Piece = (" ", "")) -> Line:

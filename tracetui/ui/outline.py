@@ -20,7 +20,9 @@ class Outline:
         """Each step's depth when wrappers are left out."""
         below: list[int] = []
         for step in run.steps:
-            wrapper = has_calls and step.kind == "other" and step.parent and step.index not in failed
+            # Until the root arrives its children stand in its place, and are wrappers all the same.
+            inner = step.parent or (step.span.parent_id and not run.rooted)
+            wrapper = has_calls and step.kind == "other" and inner and step.index not in failed
             depth = below[step.parent.index] if step.parent else 0
             self.depths.append(depth)
             below.append(depth if wrapper else depth + 1)

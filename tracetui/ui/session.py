@@ -157,10 +157,10 @@ class Session:
         else:
             self._host.fail(error)
 
-    def _post(self, work: Callable[[], None]) -> None:
+    def _post(self, work: Callable[[], bool]) -> None:
         def then_draw() -> None:
-            work()
-            self.update()
+            if work():
+                self.update()
 
         self._host.post(then_draw)
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from tracetui.model import SpanRef
 from tracetui.plain import counted
+from tracetui.ui.charset import shown
 from tracetui.ui.cursor import Cursor
 from tracetui.ui.line import Line, fit, highlighted, restyled, spread
 from tracetui.ui.navigation.pointer import Spot
@@ -109,7 +110,7 @@ def _box(panes: list[_Pane], height: int) -> list[Line]:
 
 
 def _across(cells: list[Line], edges: str) -> Line:
-    left, between, right = (fit([(edge, "border")], 1) for edge in edges)
+    left, between, right = ([(edge, "border")] for edge in shown(edges))
     return [*left, *cells[0], *(between + cells[1] if cells[1:] else []), *right]
 
 
@@ -127,10 +128,10 @@ def _origin_pointer(state: State) -> Line:
     origin = state.walk.origin if state.walk and not state.calm else None
     run = state.outline.run if state.outline else None
     step = run.by_id.get(origin.span_id) if origin and run and run.trace_id == origin.trace_id else None
-    shown = state.rows[state.tree.top : state.tree.top + state.height]
-    if not step or not shown or shown[0] <= step.index <= shown[-1]:
+    in_view = state.rows[state.tree.top : state.tree.top + state.height]
+    if not step or not in_view or in_view[0] <= step.index <= in_view[-1]:
         return []
-    return [(f" ◆ origin {'above' if step.index < shown[0] else 'below'} ", "origin bold")]
+    return [(f" ◆ origin {'above' if step.index < in_view[0] else 'below'} ", "origin bold")]
 
 
 def _tree(state: State, layout: Layout) -> _Pane:
