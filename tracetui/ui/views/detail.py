@@ -7,7 +7,7 @@ from msgspec import UNSET
 
 from tracetui import assembly, contract
 from tracetui.fleet import Baseline
-from tracetui.model import Gap, Run, Step
+from tracetui.model import Gap, Run, Step, Usage
 from tracetui.plain import iso
 from tracetui.ui.line import restyled, wrap
 from tracetui.ui.rows import BLANK, Pick, Question, Row, Rows, heading
@@ -119,21 +119,27 @@ def _edges(edges: Edges, room: int) -> list[Row]:
     return [BLANK, heading("consumed-by edges"), *rows] if rows else []
 
 
-def _record(painter: Painter, step: Step, judged: Sequence[contract.Field]) -> list[Row]:
-    span, usage = step.span, step.usage
-    facts = [
-        span.name,
-        f"id {span.span_id}",
-        iso(span.start) if span.start is not None else "",
-        "still running" if span.running else step_duration(step),
-        step.facts.model if isinstance(step.facts.model, str) else "",
-        f"{usage.input_tokens:,} tokens in" if usage and usage.input_tokens is not None else "",
-        f"{usage.output_tokens:,} tokens out" if usage and usage.output_tokens is not None else "",
-        f"${usage.cost_usd:.4f}" if usage and usage.cost_usd is not None else "",
-        *(f"links to run {link.trace_id}" for link in span.links[:_LINKS_SHOWN]),
+def _spent(usage: Usage) -> list[str]:
+    return [
+        "" if usage.input_tokens is None else f"{usage.input_tokens:,} tokens in",
+        "" if usage.output_tokens is None else f"{usage.output_tokens:,} out",
+        "" if usage.cost_usd is None else f"${usage.cost_usd:.4f}",
     ]
-    line = [(" " + " · ".join(filter(None, facts)), "muted")]
-    rows = [BLANK, heading("span"), *map(Row, wrap(line, painter.room, 1, limit=8))]
+
+
+def _record(painter: Painter, step: Step, judged: Sequence[contract.Field]) -> list[Row]:
+    span = step.span
+    when = iso(span.start) if span.start is not None else ""
+    facts = [
+        [span.name, f"id {span.span_id}"],
+        [when, "still running" if span.running else step_duration(step)],
+        [step.facts.model if isinstance(step.facts.model, str) else ""],
+        _spent(step.usage) if step.usage else [],
+        *([f"links to run {link.trace_id}"] for link in span.links[:_LINKS_SHOWN]),
+    ]
+    rows = [BLANK, heading("span")]
+    for group in filter(any, facts):
+        rows += map(Row, wrap([(" " + " · ".join(filter(None, group)), "muted")], painter.room, 3, limit=4))
     if judged:
         stage = painter.stage(("contract",), False)
         rows.append(painter.fold(("contract",), stage, [("contract fields in full", "muted")], 1))
