@@ -16,6 +16,14 @@ Role = Literal["system", "user", "assistant", "tool"]
 RunStatus = Literal["ok", "failed", "running"]
 
 
+def made_once(owner: Any, make: Callable[[Any], T]) -> T:
+    """`make(owner)`, kept on the owner for as long as that lives."""
+    made: dict[object, T] = vars(owner).setdefault("made", {})
+    if make not in made:
+        made[make] = make(owner)
+    return made[make]
+
+
 class TraceError(Exception):
     """Input or usage that we cannot work with. Its message is one line that names the cause."""
 
@@ -255,10 +263,7 @@ class Run(Struct, kw_only=True, eq=False, dict=True):
 
     def derived(self, make: Callable[["Run"], T]) -> T:
         """An index over this run, made once and dropped with it."""
-        made: dict[object, T] = vars(self).setdefault("made", {})
-        if make not in made:
-            made[make] = make(self)
-        return made[make]
+        return made_once(self, make)
 
     def below(self, step: Step) -> list[Step]:
         return self.steps[step.index + 1 : step.last + 1]

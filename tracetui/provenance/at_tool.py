@@ -7,7 +7,17 @@ from tracetui.provenance.contents import Hit
 from tracetui.provenance.copies import echoed_argument, holders
 from tracetui.provenance.signals import may_warn, signals
 from tracetui.provenance.subagents import Work, tasks_in, work_of
-from tracetui.provenance.trail import Finding, Inquiry, Question, brief, reading, source_at, stopped
+from tracetui.provenance.trail import (
+    Finding,
+    Inquiry,
+    Question,
+    brief,
+    entered,
+    finding_for,
+    reading,
+    source_at,
+    stopped,
+)
 from tracetui.provenance.values import Value, parse
 from tracetui.provenance.view import argument_gaps, missing_at, result_gaps, title
 
@@ -15,8 +25,8 @@ MOST_ARGUMENTS = 40
 
 
 def at_argument(question: Question) -> Finding:
-    run, tool, side, value, _ = question
-    finding = Finding(run=run, step=tool, value=value, link="task" if side == "task" else "argument", why="")
+    _, tool, side, value, _ = question
+    finding = finding_for(question, "task" if side == "task" else "argument", "")
     named = f" as {value.field}" if value.field else ""
     given = f"passed {brief(value)} to its sub-agent" if side == "task" else f"received {brief(value)}{named}"
     return _back_to_writer(finding, value, f"{title(tool)} {given}")
@@ -48,9 +58,7 @@ def _back_to_writer(finding: Finding, value: Value, said: str) -> Finding:
 
 def _supplied(run: Run, tool: Step, value: Value) -> Finding:
     why = f"{title(tool)} supplied {brief(value)} itself: it is not among its arguments"
-    return Finding(
-        run=run, step=tool, value=value, link="entered", why=why, source=source_at(run, tool, value, why)
-    )
+    return entered(run, tool, value, why)
 
 
 def _unconfirmed(run: Run, tool: Step, asker: Step, value: Value) -> Gap | None:
@@ -85,14 +93,14 @@ def at_result(inquiry: Inquiry, question: Question) -> Finding:
         (h for h in hits if h.path == path), hits[0] if hits else Hit(path or (), value.text, 0, 0, "")
     )
     if argument := echoed_argument(arguments.hits(value), hit, value):
-        finding = Finding(run=run, step=tool, value=value, link="echoed", why="")
+        finding = finding_for(question, "echoed", "")
         said = f"{title(tool)} only handed back its argument {argument.field}".rstrip()
         return _back_to_writer(finding, argument.value(value.field), said)
     work, unloaded = work_of(run, tool, inquiry.others)
     if lead := next(filter(None, (producer(one, value) for one in work)), None):
         where = "inside it" if lead.run is run else f"in the linked run {lead.run.trace_id}"
         why = f"{title(tool)} returned what {title(lead.step)} produced {where}"
-        return Finding(run=run, step=tool, value=value, link="returned", why=why, leads=[lead])
+        return finding_for(question, "returned", why, leads=[lead])
     finding = _entry(inquiry, question, hit)
     missing = argument_gaps(tool, arguments)
     missing += [gap for one in work for gap in unreadable_results(one)]
@@ -141,7 +149,7 @@ def _entry(inquiry: Inquiry, question: Question, hit: Hit) -> Finding:
     why = f"{brief(value)} is in {where}{at}, and not among its arguments"
     source = source_at(run, tool, value, why)
     source.signals = signals(run, tool, reading(run).result(tool), hit)
-    finding = Finding(run=run, step=tool, value=value, link="entered", why=why, source=source)
+    finding = finding_for(question, "entered", why, source=source)
     # Only a warning further upstream can move the origin, so without one there is nothing to look for.
     if len({q.run for q in (question, next(iter(inquiry.found), question))}) > 1 or _may_move(
         inquiry, run, tool

@@ -47,9 +47,10 @@ def side_trails(finding: Finding) -> Iterator[Branch]:
         for answer in finding.answers:
             if answer is not finding.next:
                 where = place(answer.run, answer.step, answer.value, answer.kind)
-                what = "an operand" if finding.link == "derived" else "a possible input"
-                state = "operand" if finding.link == "derived" else "candidate"
-                yield Branch(**where, state=state, reason=f"{what}; it {outcome(answer)}")  # type: ignore[arg-type]
+                if finding.link == "derived":
+                    yield Branch(**where, state="operand", reason=f"an operand; it {outcome(answer)}")
+                else:
+                    yield Branch(**where, state="candidate", reason=f"a possible input; it {outcome(answer)}")
 
 
 def other_arguments(finding: Finding, walked: dict[str, Finding]) -> Iterator[Branch]:

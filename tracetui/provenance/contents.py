@@ -1,12 +1,12 @@
 """A payload, ready to be searched for values."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from msgspec import UNSET
 
-from tracetui.model import Cut, T
+from tracetui.model import Cut
 from tracetui.payloads import leaves, redacted
 from tracetui.provenance import names
 from tracetui.provenance.matching import matches
@@ -70,13 +70,6 @@ class Contents:
         self.keys = {k: path[:i] for path, _ in self.leaves for i, k in enumerate(path) if isinstance(k, str)}
         self._found: dict[Value, list[Hit]] = {}
         self.text = "\n".join([*(spell(scalar) for _, scalar in self.leaves), *self.keys]).lower()
-
-    def derived(self, make: Callable[["Contents"], T]) -> T:
-        """Something read from this payload, made once."""
-        made: dict[object, T] = vars(self).setdefault("made", {})
-        if make not in made:
-            made[make] = make(self)
-        return made[make]
 
     def hits(self, value: Value) -> list[Hit]:
         for clue in clues(value):

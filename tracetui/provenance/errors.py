@@ -21,6 +21,11 @@ _NO_SUCH_NAME = (
 )
 
 
+def unless_withheld(error: str) -> str:
+    """A stand-in for the real text says nothing about any value."""
+    return "" if re.search(r"(?i)\b(?:details?|error|message) (?:is|are|was|were) redacted", error) else error
+
+
 def quoted_values(error: str) -> list[Value]:
     """The literals of an error: not its status code, its stack trace or the keys of a map that it prints."""
     error = re.sub(r"(?m)^\s+File .*(\n    .*)*|https?://\S+", "", error[:_LONGEST])

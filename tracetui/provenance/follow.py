@@ -10,10 +10,11 @@ _WEAKNESS = {"traced": 0, "fabricated": 1, "hypothesis": 2, "unknown": 3, "absen
 
 
 def follow(inquiry: Inquiry, question: Question) -> Finding:
+    return inquiry.found.get(question) or settled(inquiry, _ask(inquiry, question))
+
+
+def settled(inquiry: Inquiry, first: Finding) -> Finding:
     """Depth first with a stack of its own, because a chain can be as long as the run."""
-    if question in inquiry.found:
-        return inquiry.found[question]
-    first = _ask(inquiry, question)
     stack = [(first, iter(first.leads))]
     unsettled = {first}
     while stack:

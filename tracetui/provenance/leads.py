@@ -13,9 +13,9 @@ from tracetui.provenance.trail import (
     Inquiry,
     Question,
     brief,
+    entered,
     place,
     reading,
-    source_at,
     stopped,
 )
 from tracetui.provenance.values import Value
@@ -128,16 +128,11 @@ def _to_words(inquiry: Inquiry, run: Run, view: View, item: Item, value: Value) 
         if gaps := argument_gaps(caller.tool, given):
             return stopped(here, f"{brief(value)} is in a sub-agent's task, and {gaps[0].what}", gaps)
         why = f"{title(caller.tool)} put {brief(value)} into its sub-agent's task, and was not given it"
-        return _entered(caller.run, caller.tool, value, why, "")
+        return entered(caller.run, caller.tool, value, why)
     holder = item.step or run.by_id.get(part.span_id or "") or _first_to_see(run, view, part)
     where = "a tool's schema" if part.kind == "schema" else title(holder, part.role)
     unnamed = Value(value.text, "", value.number, value.dates, value.seconds)
-    return _entered(run, holder, unnamed, f"{brief(value)} first appears in {where}", part.role)
-
-
-def _entered(run: Run, step: Step, value: Value, why: str, kind: str) -> Finding:
-    source = source_at(run, step, value, why, kind)
-    return Finding(run=run, step=step, value=value, link="entered", why=why, kind=kind, source=source)
+    return entered(run, holder, unnamed, f"{brief(value)} first appears in {where}", part.role)
 
 
 def _pasted_from(run: Run, view: View, item: Item, value: Value) -> Question | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
+from tracetui.model import made_once
 from tracetui.provenance import names
 from tracetui.provenance.contents import Contents, Hit, Path
 from tracetui.provenance.tokens import tokens
@@ -28,7 +29,7 @@ class Number(NamedTuple):
 
 
 def numbers_in(contents: Contents) -> list[Number]:
-    return contents.derived(_usable)
+    return made_once(contents, _usable)
 
 
 def is_id_key(key: str | int) -> bool:

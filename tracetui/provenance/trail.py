@@ -101,8 +101,14 @@ def source_at(run: Run, step: Step, value: Value, why: str, kind: str = "") -> S
     )
 
 
+def finding_for(question: Question, link: Link, why: str, **fields: Any) -> Finding:
+    return Finding(run=question.run, step=question.step, value=question.value, link=link, why=why, **fields)
+
+
+def entered(run: Run, step: Step, value: Value, why: str, kind: str = "") -> Finding:
+    source = source_at(run, step, value, why, kind)
+    return Finding(run=run, step=step, value=value, link="entered", why=why, kind=kind, source=source)
+
+
 def stopped(question: Question, why: str, missing: list[Missing]) -> Finding:
-    run, step, _, value, _ = question
-    return Finding(
-        run=run, step=step, value=value, link="unknown", why=why, verdict="unknown", missing=missing
-    )
+    return finding_for(question, "unknown", why, verdict="unknown", missing=missing)

@@ -6,12 +6,12 @@ from msgspec.structs import replace
 
 from tracetui.model import Gap, Neighbours, NotFound, Run, Step
 from tracetui.plain import counted
-from tracetui.provenance import start as starting
-from tracetui.provenance.answer import Branch, Hop, Missing, Place, Source, Symptom, Walk
+from tracetui.provenance.answer import Branch, Hop, Missing, Place, Source, Symptom, Verdict, Walk
 from tracetui.provenance.at_tool import argument_values
 from tracetui.provenance.branches import context_branches, near_candidates, other_arguments, side_trails
 from tracetui.provenance.follow import follow, trail_from
-from tracetui.provenance.start import Start
+from tracetui.provenance.picking import pick
+from tracetui.provenance.start import Start, start_with
 from tracetui.provenance.trail import Finding, Inquiry, Question, brief, place, reading
 from tracetui.provenance.values import Value, parse
 from tracetui.provenance.view import argument_gaps, missing_at, result_gaps, title
@@ -37,11 +37,11 @@ def _walk(run: Run, span_id: str | None, value: str | None, others: Neighbours |
     inquiry = Inquiry(others)
     default = step or run.symptom or (run.timeline or run.steps)[-1]
     if value is None or not value.strip():
-        start = starting.without_value(inquiry, run, default)
+        start = pick(inquiry, run, default)
         last_tool = next((s for s in reversed(run.timeline) if s.kind == "tool"), None)
         if not (start.finding or step or run.symptom) and last_tool:
-            start = starting.without_value(inquiry, run, last_tool)
-    elif found := starting.with_value(inquiry, run, step, parse(value)):
+            start = pick(inquiry, run, last_tool)
+    elif found := start_with(inquiry, run, step, parse(value)):
         start = found
     else:
         return _not_there(run, default, parse(value))
@@ -72,8 +72,8 @@ def _not_there(run: Run, step: Step, value: Value) -> Walk:
     missing = _gaps(run)
     upstream = f"{brief(value)} is nowhere in " + ("what is recorded of the run" if missing else "the run")
     symptom = _symptom(run, step, value)
-    verdict = "unknown" if missing else "absent"
-    return Walk(trace_id=run.trace_id, verdict=verdict, symptom=symptom, missing=missing, upstream=upstream)  # type: ignore[arg-type]
+    verdict: Verdict = "unknown" if missing else "absent"
+    return Walk(trace_id=run.trace_id, verdict=verdict, symptom=symptom, missing=missing, upstream=upstream)
 
 
 def _gaps(run: Run) -> list[Missing]:
