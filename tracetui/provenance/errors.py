@@ -35,8 +35,8 @@ def quoted_values(error: str) -> list[Value]:
     values = []
     for start, end in spans:
         value = in_prose(error, start, end)
-        is_code = value.text.isdigit() and re.search(_BEFORE_A_CODE, error[max(start - 12, 0) : start])
-        is_code = is_code and (len(value.text) <= 3 or re.search(r"(?i)code|errno", is_code[0]))
+        cue = re.search(_BEFORE_A_CODE, error[max(start - 12, 0) : start]) if value.text.isdigit() else None
+        is_code = cue and (len(value.text) <= 3 or re.search(r"(?i)code|errno", cue[0]))
         shouted = value.text.isupper() and value.text.isalpha() and error[start - 1 : start] not in "'\"`"
         if not (
             value.common or is_code or shouted or error[end : end + 2] in ("':", '":') or redacted(value.text)
