@@ -245,3 +245,15 @@ def test_a_newer_format_says_so(path, capsys, command):
     )
     assert main([command, str(path)]) == 2
     assert "a newer tracetui" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("secret", ["opensesame77", {"parts": ["opensesame77"]}])
+def test_a_header_given_as_a_pair_is_redacted_in_its_place(path, secret):
+    def redact(field, value):
+        return "[REDACTED]" if "Authorization" in field else value
+
+    with Recorder(path, redact=redact).run("agent") as run:
+        step(run, [], "get", {"headers": [{"name": "Authorization", "value": secret}]}, "ok")
+    assert "opensesame77" not in path.read_text()
+    [header] = tracetui.audit(path).rows[0].step.arguments["headers"]
+    assert (header.keys(), header["name"]) == ({"name", "value"}, "Authorization")

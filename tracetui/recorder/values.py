@@ -1,7 +1,7 @@
 """Turns a harness's values into what is written: canonical JSON, hashed whole, then redacted and clipped."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from hashlib import sha256
 from typing import Any
 
@@ -45,14 +45,23 @@ def redacted_copy(data: bytes, redact: Redact) -> bytes:
     """`data` itself if the hook changes nothing. JSON inside strings is opened, so that it hides no field."""
     top = [opened(json.loads(data))]
     changed = False
-    for path, leaf in list(leaves(top)):
+    for (path, leaf), (holder, key) in list(zip(leaves(top), _slots(top), strict=True)):
         kept = redact(field_name(path[1:]), leaf)
         if kept is not leaf and kept != leaf:
-            holder: Any = top
-            for key in path[:-1]:
-                holder = holder[key]
-            holder[path[-1]], changed = kept, True
+            holder[key], changed = kept, True
     return canonical(plain(top[0])) if changed else data
+
+
+def _slots(top: list[Any]) -> Iterator[tuple[Any, Any]]:
+    """Where each leaf is kept. Its path does not say: the value of a pair goes by the name beside it."""
+    pending: list[tuple[Any, Any]] = [(top, 0)]
+    while pending:
+        holder, key = pending.pop()
+        item = holder[key]
+        if isinstance(item, dict | list):
+            pending += [(item, k) for k in reversed(item if isinstance(item, dict) else range(len(item)))]
+        else:
+            yield holder, key
 
 
 def clipped_copy(data: bytes, limit: int) -> bytes:
