@@ -10,7 +10,7 @@ from importlib import import_module
 
 from tracetui import __version__
 from tracetui.model import NotFound, TraceError
-from tracetui.plain import visible
+from tracetui.plain import masked, visible
 
 COMMANDS = {
     "debug": "open the debugger and follow the sources; this is the default command",
@@ -77,7 +77,7 @@ def _dispatch(argv: list[str]) -> int:
 
 
 def _fail(message: str, status: int) -> int:
-    print(f"tracetui: {visible(message)}", file=sys.stderr)
+    print(f"tracetui: {visible(masked(message))}", file=sys.stderr)
     return status
 
 

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from tracetui.plain import counted, visible
+from tracetui.plain import counted, masked, visible
 from tracetui.store import Store
 
 _DAMAGE_SHOWN = 5
@@ -20,7 +20,7 @@ def add_sources(parser: argparse.ArgumentParser) -> None:
 
 
 def notice(text: str) -> None:
-    print(f"tracetui: {visible(text)}", file=sys.stderr)
+    print(f"tracetui: {visible(masked(text))}", file=sys.stderr)
 
 
 @contextmanager

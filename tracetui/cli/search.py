@@ -6,7 +6,6 @@ from collections import Counter
 from tracetui import fleet
 from tracetui.cli.common import add_sources, opened
 from tracetui.model import NotFound, TraceError
-from tracetui.plain import masked
 from tracetui.report import fleet as report
 
 EXAMPLE = "tracetui search 205 traces.jsonl"
@@ -28,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
             statuses[status] += 1
             print(text)
     if not statuses:
-        raise NotFound(f"no run carries {masked(args.value)}")
+        raise NotFound(f"no run carries {args.value}")
     if not args.json:
         print(report.reach(statuses))
     return 0

@@ -110,6 +110,11 @@ class Audit(Struct, kw_only=True):
         live = (f for f in reversed(self.findings) if f.decided or not (f.informed or f.next == "none"))
         return max(live, key=lambda finding: finding.decided, default=None)
 
+    @property
+    def headline_first(self) -> list[Finding]:
+        first = self.headline_finding
+        return sorted(self.findings, key=lambda finding: finding is not first)
+
     def consumed(self, row: Row) -> list[Step]:
         return [self.rows[index].step for index in members(row.inputs)]
 

@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from tracetui.contract import Audit, Finding, Judgement, Row, Trials, trial
 from tracetui.contract import trials as side_by_side
-from tracetui.contract.answer import FORBIDS, spans_of
+from tracetui.contract.answer import FORBIDS, Key, spans_of
 from tracetui.contract.quoting import called, ranges
 from tracetui.contract.recurrence import ENOUGH, Recurrence, Signature, signature
 from tracetui.model import Step
 from tracetui.plain import counted, masked, shorten, visible
+from tracetui.report.headline import Headline
+from tracetui.report.secrets import hiding, of_steps
 
 QUESTIONS = {"H1": "result cut or lost", "H2": "state dropped it", "H3": "arguments drifted"}
 KINDS = {
@@ -25,13 +27,6 @@ _COLUMNS = ("step", "call", "action", "obs", "state", "timing", "context", "pins
 _INDENT = 11
 _RANGES = 12
 _SPELLED_OUT = 3
-
-
-class Headline(NamedTuple):
-    verdict: str
-    chain: str
-    where: str
-    detail: str
 
 
 def headline(audit: Audit) -> Headline:
@@ -139,7 +134,8 @@ def _step_record(row: Row, inputs: list[Step], consumers: list[int | None]) -> d
 
 def _finding_record(finding: Finding) -> dict[str, Any]:
     judged = {
-        name: {"verdict": j.verdict, "deciding": masked(j.deciding)} | ({"cause": j.cause} if j.cause else {})
+        name: {"verdict": j.verdict, "deciding": _deciding(finding, j)}
+        | ({"cause": j.cause} if j.cause else {})
         for name, j in finding.judgements.items()
     }
     return {
@@ -159,6 +155,11 @@ def _safe(line: str) -> str:
     return visible(masked(line))
 
 
+def _deciding(finding: Finding, judgement: Judgement) -> str:
+    """A result or an error may quote a credential that its call was given."""
+    return hiding(judgement.deciding, of_steps((finding.earlier, finding.step)))
+
+
 def _section(label: str, lines: list[str]) -> Iterator[str]:
     for index, line in enumerate(lines):
         yield ("" if index else label).ljust(_INDENT) + _safe(line)
@@ -175,9 +176,8 @@ def _verdict(judgement: Judgement) -> str:
 
 def _findings(audit: Audit) -> Iterator[str]:
     """The headline's finding first. Many with the same tool and verdicts are folded to a line."""
-    first = audit.headline_finding
     alike: defaultdict[Signature, list[Finding]] = defaultdict(list)
-    for finding in sorted(audit.findings, key=lambda finding: finding is not first):
+    for finding in audit.headline_first:
         alike[signature(finding)].append(finding)
     for found in alike.values():
         shown = 1 if found[0].next == "none" else _SPELLED_OUT
@@ -185,7 +185,7 @@ def _findings(audit: Audit) -> Iterator[str]:
             yield f"{finding.step.name}: {_pair(finding)}"
             for name, judgement in finding.judgements.items():
                 yield f"  {name} {QUESTIONS[name]}: {_verdict(judgement)}"
-                yield f"     {judgement.deciding}"
+                yield f"     {_deciding(finding, judgement)}"
         if folded := [finding.step for finding in found[shown:]]:
             yield f"  the same verdicts for {_steps(folded)}"
 
@@ -200,17 +200,15 @@ def _flags(audit: Audit) -> Iterator[str]:
 
 
 def _gaps(audit: Audit) -> Iterator[str]:
-    grouped: defaultdict[tuple[str, str], list[Step]] = defaultdict(list)
+    grouped: defaultdict[tuple[Key, str], list[Step]] = defaultdict(list)
     for row in audit.rows:
         for field in row.fields:
             if field.lacking:
                 forbids = f"; forbids {', '.join(field.forbids)}" if field.forbids else ""
                 lacks = "missing" if field.state == "missing" else f"lacks {', '.join(field.lacking)}"
                 grouped[field.key, lacks + forbids].append(row.step)
-    for (key, lacks), steps in sorted(
-        grouped.items(), key=lambda item: list(map(str, FORBIDS)).index(item[0][0])
-    ):
-        yield f"{_steps(steps)}: {key} {lacks}"
+    for key, lacks in sorted(grouped, key=lambda gap: list(FORBIDS).index(gap[0])):
+        yield f"{_steps(grouped[key, lacks])}: {key} {lacks}"
 
 
 def _steps(steps: list[Step]) -> str:

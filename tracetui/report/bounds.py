@@ -26,7 +26,7 @@ def passed_over(found: Bounds) -> dict[str, list[str]]:
     fields: dict[str, dict[str, dict[str, None]]] = {}
     for check in found.checks:
         if not check.limit:
-            name = shorten(check.field.name, 40) or f"its {check.field.side}"
+            name = shorten(masked(check.field.name), 40) or f"its {check.field.side}"
             fields.setdefault(check.reason, {}).setdefault(check.field.tool, {})[name] = None
     return {
         reason: [masked(f"{tool}: {_few(list(names))}") for tool, names in sorted(tools.items())]
@@ -69,7 +69,7 @@ def _proposal(check: Check, failed: int) -> Iterator[str]:
     yield f"{check.field} ({check.field.side}): {keyword} {limit if keyword != 'enum' else json.dumps(limit)}"
     yield f"  schema  : {json.dumps(fragment(check.field, check.limit or {}))}"
     values = sorted(dict.fromkeys(check.values), key=lambda value: (len(str(value)), str(value)))
-    yield f"  stops   : {_few([shorten(provenance.spell(value), 30) for value in values])}"
+    yield f"  stops   : {_few([shorten(masked(provenance.spell(value)), 30) for value in values])}"
     if usual := check.comparison:
         low, median, high = map(provenance.spell, (usual.low, usual.median, usual.high))
         yield f"  usual   : {low} to {high}, median {median}, in {counted(usual.runs, 'green run')}"

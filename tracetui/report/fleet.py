@@ -7,10 +7,11 @@ from msgspec.structs import replace
 
 from tracetui.fleet import Group
 from tracetui.model import Run
-from tracetui.plain import MASK, counted, is_secret_key, masked, shorten, visible
+from tracetui.plain import counted, is_secret_key, masked, shorten, visible
 from tracetui.provenance.answer import Carrier
 from tracetui.report import json_line
 from tracetui.report.headline import at, holding
+from tracetui.report.secrets import hiding
 from tracetui.report.walk import run_line
 
 _SHARES = ("traced", "fabricated", "hypothesis", "unknown")
@@ -43,7 +44,7 @@ def carriers(run: Run, found: list[Carrier]) -> str:
         for role, where, what in rows
     ]
     unpaged = "  ← nobody was paged" if run.summary.status == "ok" else ""
-    return "\n".join(map(visible, [run_line(run) + unpaged, *lines, ""]))
+    return "\n".join(map(visible, [run_line(run, _secrets(found)) + unpaged, *lines, ""]))
 
 
 def carrier_records(run: Run, found: list[Carrier]) -> str:
@@ -54,15 +55,17 @@ def carrier_records(run: Run, found: list[Carrier]) -> str:
     return "\n".join(map(json_line, rows))
 
 
-def _masked(found: list[Carrier]) -> list[Carrier]:
+def _secrets(found: list[Carrier]) -> set[str]:
     """A value that stands under a credential's name in one span is hidden in the others too."""
     secret = any(is_secret_key(carrier.field or "") for carrier in found)
+    return {carrier.value for carrier in found if secret and carrier.value}
+
+
+def _masked(found: list[Carrier]) -> list[Carrier]:
+    secrets = _secrets(found)
     return [
         replace(
-            c,
-            name=masked(c.name),
-            field=c.field and masked(c.field),
-            value=MASK if secret else masked(c.value or ""),
+            c, name=masked(c.name), field=c.field and masked(c.field), value=hiding(c.value or "", secrets)
         )
         for c in found
     ]

@@ -1,18 +1,33 @@
-"""Removes credentials from a walk before any of it is written out."""
+"""Finds the values that stand under a credential's name, and hides them wherever else they are quoted."""
 
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import msgspec
 
+from tracetui.model import Step
+from tracetui.payloads import leaves
 from tracetui.plain import is_secret_key, masked, shorten, without
 from tracetui.provenance.answer import Place, Walk
 
-_LONGEST = 2000
+_LONGEST, _LONGEST_QUOTE = 2000, 300
 _NOT_TEXT = frozenset(("kind", "link", "state", "verdict", "status", "role"))
 
 
-def masked_walk(walk: Walk) -> Walk:
-    """A value that stands under a credential's name anywhere is hidden everywhere, in sentences too."""
+def hiding(text: str, secrets: Collection[str]) -> str:
+    """Masks these values too, also where a quotation was cut short in the middle of one."""
+    if "…" in text:
+        cut = {secret[:end] + "…" for secret in secrets for end in range(4, min(len(secret), _LONGEST_QUOTE))}
+        secrets = {*secrets, *filter(text.__contains__, cut)}
+    return masked(without(text, secrets))
+
+
+def of_steps(steps: Iterable[Step]) -> set[str]:
+    found = (pair for step in steps for pair in leaves([step.arguments, step.result]))
+    return {str(leaf) for path, leaf in found if leaf and any(is_secret_key(str(key)) for key in path)}
+
+
+def of_walk(walk: Walk) -> set[str]:
     places: list[Place] = [walk.symptom, *walk.suspects, *walk.path, *walk.forward]
     places += [branch for hop in walk.path for branch in hop.branches]
     places += [source for candidate in walk.candidates for source in candidate.sources]
@@ -21,12 +36,16 @@ def masked_walk(walk: Walk) -> Walk:
         # Another spelling of a credential, or a near miss of one, gives it away as well.
         hidden |= {p.value for p in walk.path if p.value} | {o for c in walk.candidates for o in c.operands}
     # A sentence quotes only the start of a long value.
-    secrets = {s for text in hidden for s in (text, text[:199], text[:80])}
+    return {s for text in hidden for s in (text, text[:199], text[:80])}
+
+
+def masked_walk(walk: Walk) -> Walk:
+    secrets = of_walk(walk)
     cleaned: dict[str, str] = {}
 
     def clean(text: str) -> str:
         if text not in cleaned:
-            cleaned[text] = shorten(masked(without(text[: _LONGEST * 2], secrets)), _LONGEST)
+            cleaned[text] = shorten(hiding(text[: _LONGEST * 2], secrets), _LONGEST)
         return cleaned[text]
 
     data = msgspec.to_builtins(walk, enc_hook=str)

@@ -1,7 +1,7 @@
 """A walk as an alert, as text for a ticket, as Markdown and as JSON."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import msgspec
@@ -11,7 +11,7 @@ from tracetui.model import Run
 from tracetui.plain import MASK, iso, masked, shorten, visible
 from tracetui.provenance.answer import Branch, Hop, Walk
 from tracetui.report.headline import Headline, at, described, elided, holding, lacking, lines, tied_sources
-from tracetui.report.secrets import masked_walk
+from tracetui.report.secrets import hiding, masked_walk, of_walk
 
 Rows = list[tuple[str, str]]
 
@@ -32,22 +32,22 @@ def record(walk: Walk) -> dict[str, Any]:
 
 
 def alert(walk: Walk, run: Run) -> str:
-    walk = masked_walk(walk)
-    return "\n".join(map(visible, [run_line(run), *_aligned(_summary(walk))]))
+    about, walk = run_line(run, of_walk(walk)), masked_walk(walk)
+    return "\n".join(map(visible, [about, *_aligned(_summary(walk))]))
 
 
 def text(walk: Walk, run: Run, sources: Sequence[str]) -> str:
-    walk = masked_walk(walk)
-    out = [_verdict_line(walk), "", run_line(run), *_aligned(_summary(walk))]
+    about, walk = run_line(run, of_walk(walk)), masked_walk(walk)
+    out = [_verdict_line(walk), "", about, *_aligned(_summary(walk))]
     for title, rows in _sections(walk):
         out += ["", title, *(f"  {label} {row}" if label else f"  {row}" for label, row in rows)]
     return "\n".join(map(visible, [*out, "", "to reproduce", f"  {command(walk, sources)}"]))
 
 
 def markdown(walk: Walk, run: Run, sources: Sequence[str]) -> str:
-    walk = masked_walk(walk)
+    about, walk = run_line(run, of_walk(walk)), masked_walk(walk)
     out = [f"## {walk.verdict.upper()}", "", _code(_verdict_line(walk).partition("  ")[2]), ""]
-    out += [f"- **{label}**: {_code(row)}" for label, row in [("run", run_line(run)), *_summary(walk)]]
+    out += [f"- **{label}**: {_code(row)}" for label, row in [("run", about), *_summary(walk)]]
     for title, rows in _sections(walk):
         out += ["", f"### {title.capitalize()}", ""]
         out += [f"{'    -' if label.isspace() else label or '-'} {_code(row)}" for label, row in rows]
@@ -85,11 +85,11 @@ def _verdict_line(walk: Walk) -> str:
     return "  ".join(filter(None, (verdict, chain, where)))
 
 
-def run_line(run: Run) -> str:
+def run_line(run: Run, secrets: Collection[str]) -> str:
     summary = run.summary
     started = iso(summary.start) if summary.start else ""
     parts = (summary.name, f"trace {summary.trace_id}", summary.label, summary.status, started)
-    return masked("  ".join(shorten(part, 100) for part in parts if part))
+    return "  ".join(shorten(hiding(part, secrets), 100) for part in parts if part)
 
 
 def _aligned(rows: Rows) -> list[str]:

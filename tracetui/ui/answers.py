@@ -42,7 +42,7 @@ def answer(
     if not (run.symptom or question.span_id or question.value):
         audit = contract.audit(run)
         if finding := audit.headline_finding:
-            headline = Headline(*audit_report.headline(audit))
+            headline = audit_report.headline(audit)
             trials = None if provisional else _trials(store)
             yield Answer(question, outlines, None, finding_roles(finding), finding, trials, headline=headline)
             return

@@ -16,7 +16,7 @@ _EDGE = 3
 
 
 def page(audit: Audit, trials: Trials | None, current: SpanRef | None, room: int) -> Page:
-    findings = sorted(audit.findings, key=lambda finding: finding is not audit.headline_finding)
+    findings = audit.headline_first
     first = [row for finding in findings[:_FINDINGS_SHOWN] for row in _finding(finding, room)]
     if len(findings) > _FINDINGS_SHOWN:
         first.append(Row([(f"{len(findings) - _FINDINGS_SHOWN:,} more repeats are flagged below.", "muted")]))
