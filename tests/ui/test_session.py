@@ -2,10 +2,11 @@
 
 import os
 import stat
+import threading
 
 import pytest
 
-from tests.ui.desk import CLAIMS, SAMPLES, Desk, claims_as, span
+from tests.ui.desk import CLAIMS, DEADLINE, SAMPLES, Desk, claims_as, span
 from tracetui.cli import main
 from tracetui.fleet import sample
 from tracetui.store import Store
@@ -196,7 +197,7 @@ def test_a_fleet_is_grouped_filtered_compared_and_searched(tmp_path):
         desk.press("r")
         assert "entered at ocr_document.damage_area_cm2" in desk.row_with("▶")
         assert "✓" not in desk.press("enter")
-        desk.press("j enter o")
+        desk.press("enter o")
         assert "unusually low" in desk.row_with("usually")
         assert "▲" in desk.screen
         run = desk.state.answer.run.summary
@@ -232,3 +233,32 @@ def test_what_a_parent_totals_is_not_counted_twice(tmp_path):
     with Desk(written(tmp_path, *calls, span("root", "run.x", 0, run_cost_usd=0.5)), size=(160, 48)) as desk:
         assert "1,200 tokens  $0.50" in desk.screen.splitlines()[0]
         assert "600 tokens in" in desk.press("G")
+
+
+def test_keys_work_while_an_export_is_written_and_quitting_waits_for_it(tmp_path, monkeypatch):
+    release, text = threading.Event(), export.text
+    monkeypatch.setattr(export, "text", lambda state: release.wait(DEADLINE) and text(state))
+    with Desk(SAMPLES / "refund.steps.jsonl") as desk:
+        desk.session.press("x", "k", "q")
+        for _ in range(10):
+            desk.session.tick()
+        assert (desk.state.step.number, desk.effects, list(tmp_path.iterdir())) == (6, [], [])
+        release.set()
+        desk.wait(until=lambda: desk.effects == ["quit"])
+    assert "never passed in" in (tmp_path / "tracetui-refund-trial-3.txt").read_text()
+
+
+def test_a_step_whose_contract_is_whole_is_not_said_to_lack_anything():
+    with Desk(SAMPLES / "refund.steps.jsonl") as desk:
+        assert "r-992" in desk.screen
+        assert "not on record" not in desk.screen
+        assert "left unknown" not in desk.screen
+
+
+def test_a_group_opens_on_its_run_and_a_small_screen_shows_the_origins_histogram(tmp_path):
+    with Desk(written(tmp_path, *sample.lines())) as desk:
+        desk.press("r enter")
+        assert "✗" in desk.row_with("▶")
+        desk.press("enter o")
+        assert "damage_area_cm2: 205, unusually" in desk.screen
+        assert "▲" in desk.screen

@@ -89,8 +89,13 @@ def _few(items: list[str]) -> str:
     return ", ".join(items[:_SHOWN]) + (f" and {len(items) - _SHOWN:,} more" if items[_SHOWN:] else "")
 
 
-def _histogram(usual: Comparison) -> str:
+def bars(usual: Comparison) -> list[str]:
+    """One for each bin. Only an empty bin is blank."""
     tallest = max(usual.bins)
-    bars = [_BARS[-(-count * (len(_BARS) - 1) // tallest)] for count in usual.bins]
-    bars[usual.mark] = "✗"
-    return f"{provenance.spell(usual.start)} {''.join(bars)} {provenance.spell(usual.stop)}"
+    return [_BARS[-(-count * (len(_BARS) - 1) // tallest)] for count in usual.bins]
+
+
+def _histogram(usual: Comparison) -> str:
+    marked = bars(usual)
+    marked[usual.mark] = "✗"
+    return f"{provenance.spell(usual.start)} {''.join(marked)} {provenance.spell(usual.stop)}"

@@ -4,7 +4,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from tracetui.plain import shorten
-from tracetui.provenance.answer import Missing, Place, Source, Walk
+from tracetui.provenance.answer import Hop, Missing, Place, Source, Walk
 
 _LONGEST_CHAIN = 6
 
@@ -26,6 +26,10 @@ def at(place: Place) -> str:
 def holding(place: Place, limit: int = 80) -> str:
     value = shorten(place.value or "", limit)
     return f"{place.field} = {value}" if place.field else value
+
+
+def link_of(hop: Hop) -> str:
+    return f"{hop.link}, inferred" if hop.inferred else hop.link
 
 
 def described(source: Source) -> str:

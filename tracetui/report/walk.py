@@ -10,7 +10,17 @@ from msgspec.structs import replace
 from tracetui.model import Run
 from tracetui.plain import MASK, iso, masked, shorten, visible
 from tracetui.provenance.answer import Branch, Hop, Walk
-from tracetui.report.headline import Headline, at, described, elided, holding, lacking, lines, tied_sources
+from tracetui.report.headline import (
+    Headline,
+    at,
+    described,
+    elided,
+    holding,
+    lacking,
+    lines,
+    link_of,
+    tied_sources,
+)
 from tracetui.report.secrets import hiding, masked_walk, of_walk
 
 Rows = list[tuple[str, str]]
@@ -146,7 +156,7 @@ def _sections(walk: Walk) -> Iterator[tuple[str, Rows]]:
         "other suspects" if walk.origin else "suspects": [
             ("", f"{at(s)} [{s.span_id}]: {described(s)}{' (inferred)' * s.inferred}") for s in others
         ],
-        "ruled out": _by_reason(walk.ruled_out),
+        "ruled out": _by_reason(_with_what_was_sought(walk)),
         "not searched": _by_reason(list(unsearched.values())),
         "also received it": [("", f"{at(p)} [{p.span_id}]: {holding(p)}") for p in walk.forward],
         "unknown": [
@@ -159,14 +169,21 @@ def _sections(walk: Walk) -> Iterator[tuple[str, Rows]]:
 
 
 def _evidence(number: int, hop: Hop) -> Iterator[tuple[str, str]]:
-    link = f"{hop.link}, inferred" if hop.inferred else hop.link
-    yield f"{number}.", f"{at(hop)} [{hop.span_id}] {link}: {hop.why}"
+    yield f"{number}.", f"{at(hop)} [{hop.span_id}] {link_of(hop)}: {hop.why}"
     for branch in hop.branches:
         if branch.state in ("operand", "carrier") or (
             branch.state == "argument" and "not walked" not in branch.reason
         ):
             where = holding(branch) if branch.state != "carrier" else f"{at(branch)} [{branch.span_id}]"
             yield "  ", f"{where}: {branch.reason}"
+
+
+def _with_what_was_sought(walk: Walk) -> list[Branch]:
+    """Where the value changes along the chain, a span is ruled out for one value and may hold another."""
+    if len({hop.value for hop in walk.path}) < 2:
+        return walk.ruled_out
+    sought = {id(branch): shorten(hop.value or "", 40) for hop in walk.path for branch in hop.branches}
+    return [replace(b, reason=f"{b.reason} (looking for {sought[id(b)]})") for b in walk.ruled_out]
 
 
 def _by_reason(branches: list[Branch]) -> Rows:

@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from copy import copy
 from functools import partial
 
 from tracetui import contract, fleet
@@ -10,7 +11,7 @@ from tracetui.fleet.spread import ENOUGH_RUNS
 from tracetui.model import Damage, RunSummary
 from tracetui.plain import counted
 from tracetui.store import Store
-from tracetui.ui import answers
+from tracetui.ui import answers, export
 from tracetui.ui.jobs import Lane
 from tracetui.ui.keys import Need
 from tracetui.ui.navigation import chain, panes, search
@@ -93,6 +94,12 @@ class Fetcher:
         if state.answer:
             work = partial(answers.failed_run, self._store, state.answer.run.trace_id, by)
             self.lanes["failed run"].ask(object(), work, use, patience=_PATIENCE)
+
+    def export(self, use: Callable[[str, str], None]) -> None:
+        """Gives `use` the run's id and its report, as of now: the user may move on while that is written."""
+        state = copy(self._state)
+        named = partial(use, state.answer.run.trace_id if state.answer else "")
+        self.lanes["export"].ask(object(), lambda: [export.text(state)], named, patience=_PATIENCE)
 
     def _edges(self) -> None:
         """Finding consumers takes a pass over the run, so in a long one it waits for the cursor to rest."""

@@ -41,7 +41,9 @@ def enter(state: State) -> str:
         return "open" if target.stage else "close"
     if isinstance(target, Question):
         return "" if state.view == "trace" else "walk" if target.value else "open"
-    return "only these" if isinstance(target, Only) else "go there" if isinstance(target, SpanRef) else ""
+    if isinstance(target, Only):
+        return "show all" if state.group else "only these"
+    return "go there" if isinstance(target, SpanRef) else ""
 
 
 def tab(state: State) -> str:

@@ -31,7 +31,8 @@ class Outline:
         starts = [step.span.start for step in run.steps if step.span.start is not None]
         ends = [step.span.end for step in run.steps if step.span.end is not None]
         self.period = (min(starts), max(starts + ends)) if starts else None
-        self.tokens, self.cost = _spent(run)
+        self.tokens = int(_spent(run, "input_tokens") + _spent(run, "output_tokens"))
+        self.cost = _spent(run, "cost_usd")
 
     def rows(
         self, pinned: Iterable[str], folded: Iterable[str], wrappers: bool, only_pinned: bool
@@ -64,14 +65,8 @@ def _own_failures(run: Run) -> list[Step]:
     return [step for step, index in zip(failed, following, strict=False) if index > step.last]
 
 
-def _spent(run: Run) -> tuple[int, float]:
-    """Tokens and dollars. A parent's figure is its children's total, so only the deepest ones are added."""
-    return int(_deepest_total(run, "input_tokens") + _deepest_total(run, "output_tokens")), _deepest_total(
-        run, "cost_usd"
-    )
-
-
-def _deepest_total(run: Run, figure: str) -> float:
+def _spent(run: Run, figure: str) -> float:
+    """A parent's figure is its children's total, so only the deepest ones are added."""
     total, next_counted = 0.0, len(run.steps)
     for step in reversed(run.steps):
         amount = getattr(step.usage, figure) if step.usage else None

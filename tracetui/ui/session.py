@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from typing import Protocol
 
 from msgspec.structs import replace
@@ -92,7 +93,7 @@ class Session:
         self._supply()
         while self._typed:
             key = keys.bound(self.state, self._typed[0])
-            if key and self._waited < _PATIENT_TICKS and self._lacks(key.needs):
+            if key and self._must_wait(key.needs):
                 break
             self._typed.popleft()
             if key:
@@ -114,8 +115,13 @@ class Session:
         self._fetcher.answer()
         self._fetcher.rows(frame.text_room(state, self._size[0]))
 
-    def _lacks(self, need: keys.Need) -> bool:
+    def _must_wait(self, need: keys.Need) -> bool:
         state = self.state
+        # Quitting, or exporting again, would abandon an export in the making.
+        if need in ("asked", "verdict") and self._fetcher.lanes["export"].fresh:
+            return True
+        if self._waited >= _PATIENT_TICKS:
+            return False
         if need == "matches" and not state.search.query and not state.expecting:
             # With an empty bar, the value to look for is the one at the cursor.
             state.search.query = search.sought(state)
@@ -130,14 +136,17 @@ class Session:
         if effect in ("later failure", "earlier failure"):
             self._fetcher.failed_run(1 if effect == "later failure" else -1)
         elif effect in ("save", "copy", "page"):
-            self.state.say(*self._export(effect))
+            self.state.say("Writing the report…", "muted")
+            self._fetcher.export(partial(self._hand_over, effect))
         elif effect:
             self._host.perform(effect)
 
-    def _export(self, how: keys.Effect) -> tuple[str, str]:
+    def _hand_over(self, how: keys.Effect, trace_id: str, text: str) -> None:
+        self.state.say(*self._export(how, trace_id, text))
+
+    def _export(self, how: keys.Effect, trace_id: str, text: str) -> tuple[str, str]:
         """Returns the message to show."""
-        answer, text = self.state.answer, export.text(self.state)
-        if not answer or not text:
+        if not text:
             return "There is nothing to export yet. Press `/` and type a value to walk it.", "warning"
         if how == "copy":
             self._host.send_to_clipboard(text)
@@ -146,7 +155,7 @@ class Session:
             problem = self._host.page(text)
             return problem and f"{problem} `x` saves a file.", "warning"
         try:
-            return f"Saved {export.save(text, answer.run.trace_id)}", "ok bold"
+            return f"Saved {export.save(text, trace_id)}", "ok bold"
         except OSError as error:
             return f"Cannot save here: {error.strerror}. `p` opens it in the pager; `y` copies it.", "warning"
 

@@ -3,21 +3,23 @@
 from tracetui.model import SpanRef
 from tracetui.ui.cursor import Cursor
 from tracetui.ui.navigation import chain, tree
-from tracetui.ui.rows import Fold, Only, Question, Rows
+from tracetui.ui.rows import Fold, Only, Question
 from tracetui.ui.state import Detail, Page, Search, State, View
 
 
-def listing(state: State) -> tuple[Cursor, Rows, int]:
-    if state.view == "trace":
-        return state.detail_cursor, state.detail.rows, state.detail_height
-    return state.page_cursor, state.page.rows, state.height
+def window(state: State) -> tuple[Cursor, int]:
+    """The cursor that keys move, and the height of its pane."""
+    if state.view != "trace":
+        return state.page_cursor, state.height
+    return (state.tree, state.height) if state.in_tree else (state.detail_cursor, state.detail_height)
 
 
 def go_to_row(state: State, row: int, heading_for: int = 1) -> None:
     if state.in_tree:
         tree.go_to_row(state, row)
         return
-    cursor, rows, height = listing(state)
+    cursor, height = window(state)
+    rows = state.detail.rows if state.view == "trace" else state.page.rows
     row = max(min(row, len(rows) - 1), 0)
     cursor.go(row, len(rows), height)
     onward = range(row, len(rows)) if heading_for > 0 else range(row, -1, -1)
@@ -30,18 +32,20 @@ def go_to_row(state: State, row: int, heading_for: int = 1) -> None:
 
 
 def move(state: State, by: int) -> None:
-    cursor = state.tree if state.in_tree else listing(state)[0]
+    cursor, _ = window(state)
     go_to_row(state, cursor.at + by, by)
 
 
 def scroll(state: State, by: int) -> None:
     """Moves the window, and the cursor with it."""
-    (state.tree if state.in_tree else listing(state)[0]).top += by
+    cursor, _ = window(state)
+    cursor.top += by
     move(state, by)
 
 
 def turn_page(state: State, by: int) -> None:
-    scroll(state, by * max((state.height if state.in_tree else listing(state)[2]) - 1, 1))
+    _, height = window(state)
+    scroll(state, by * max(height - 1, 1))
 
 
 def left(state: State) -> None:
@@ -90,6 +94,7 @@ def choose(state: State) -> None:
         state.stages[target.key] = target.stage
     elif isinstance(target, Only):
         state.group = "" if state.group == target.group else target.group
+        _reopen_page(state)
     elif isinstance(target, SpanRef) and tree.visit(state, target):
         state.view, state.pane = "trace", "tree"
 
@@ -112,6 +117,10 @@ def walk_here(state: State) -> None:
 
 def toggle_view(state: State, view: View) -> None:
     state.view = "trace" if state.view == view else view
+    _reopen_page(state)
+
+
+def _reopen_page(state: State) -> None:
     state.page, state.page_cursor, state.pick = Page("trace"), Cursor(), 0
 
 

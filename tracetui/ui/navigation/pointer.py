@@ -24,7 +24,7 @@ def point(state: State, spot: Spot | None, wheel: int, clicks: int) -> None:
     if wheel:
         panes.scroll(state, wheel * _WHEEL_ROWS)
         return
-    cursor = state.tree if state.in_tree else panes.listing(state)[0]
+    cursor, _ = panes.window(state)
     top = cursor.top
     if clicks > 1:
         panes.choose(state)

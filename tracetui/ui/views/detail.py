@@ -9,6 +9,7 @@ from tracetui import assembly, contract
 from tracetui.fleet import Baseline
 from tracetui.model import Gap, Run, Step, Usage
 from tracetui.plain import iso
+from tracetui.provenance import spell
 from tracetui.ui.line import restyled, wrap
 from tracetui.ui.rows import BLANK, Pick, Question, Row, Rows, heading
 from tracetui.ui.state import Detail, Edges, State
@@ -39,16 +40,21 @@ def describe(
     """`value` is the one that the walk has at this step."""
     judged = contract.fields(run, step)
     is_agent = step.kind == "agent"
+    compared = usual.compare(step, run) if usual else []
+    odd = [found for found in compared if found.unusual and spell(found.value) == value]
+    # What a tool's context lacks is the contract's to say.
+    context = step.context if step.kind != "tool" else None
     rows = [
         *_error(painter, step),
+        *histogram.rows(odd[:1], step.ref, painter.room),
         *_payload(painter, step, "task" if is_agent else "arguments", step.arguments),
         *_payload(painter, step, "answer" if is_agent else "result", assembly.result_of(run, step)),
         *_payload(painter, step, "about the result", _grouped(step.metadata) or UNSET),
-        *histogram.rows(usual.compare(step, run) if usual else [], painter.room),
+        *histogram.rows([found for found in compared if found not in odd[:1]], step.ref, painter.room),
         *conversation.written(painter, run, step),
         *_payload(painter, step, "given", {part.role: part.content for part in step.shared} or UNSET),
         *(conversation.context(painter, run, step) if step.kind == "model" else []),
-        *_gaps(painter, [*step.gaps, *(step.context.gaps if step.context else [])]),
+        *_gaps(painter, [*step.gaps, *(context.gaps if context else [])]),
         *(_edges(edges, painter.room) if edges.of == step.ref else []),
         *_record(painter, step, judged),
     ]

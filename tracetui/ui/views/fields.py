@@ -36,7 +36,7 @@ def pinned(fields: Sequence[Field], room: int, height: int) -> list[Line]:
     title = [
         ("─ ", "border"),
         ("contract ", "accent bold"),
-        ("" if roomy else "· verdicts left unknown ", "muted"),
+        ("" if roomy or not any(field.forbids for field in fields) else "· verdicts left unknown ", "muted"),
     ]
     rule = fit(title, room, ("─", "border"))
     if roomy:

@@ -3,6 +3,7 @@
 from tracetui.contract import Finding
 from tracetui.provenance.answer import Branch, Hop
 from tracetui.report.audit import QUESTIONS
+from tracetui.report.headline import link_of
 from tracetui.ui.line import Line, fit, keyed, restyled, width, wrap
 from tracetui.ui.roles import LOOKS, branch_role, ref
 from tracetui.ui.state import State
@@ -23,7 +24,7 @@ def whole_chain(state: State, room: int, limit: int) -> list[Line]:
     shown = state.path[first : first + limit]
     places = min(max(width([(place_title(hop), "")]) for hop in shown), 36)
     values = min(max(width([(hop.value or "", "")]) for hop in shown), 24)
-    links = max(len(_link(hop)) for hop in shown) + 2
+    links = max(len(link_of(hop)) for hop in shown) + 2
     lines = []
     for at, hop in enumerate(shown, first):
         role = state.answer.roles.get(ref(hop)) if state.answer else None
@@ -33,7 +34,7 @@ def whole_chain(state: State, room: int, limit: int) -> list[Line]:
             (f"{look.glyph} ", look.style),
             *fit([(place_title(hop), look.style)], places + 2),
             *fit([(hop.value or "", f"{look.style} bold")], values + 2),
-            *fit([(_link(hop), "muted")], links),
+            *fit([(link_of(hop), "muted")], links),
             (hop.why, "" if at == state.hop else "muted"),
         ]
         lines.append(restyled(fit(line, room), "cursor") if at == state.hop and state.on_hop else line)
@@ -47,13 +48,9 @@ def _wrapped(line: Line, room: int, limit: int) -> list[Line]:
     return wrap([(" ", ""), *line], room - 1, 1, limit)
 
 
-def _link(hop: Hop) -> str:
-    return hop.link + (", inferred" if hop.inferred else "")
-
-
 def _hop(state: State, at: int) -> Line:
     hop = state.path[at]
-    link = (f"{_link(hop)}: ", "warning bold" if hop.inferred else "bold")
+    link = (f"{link_of(hop)}: ", "warning bold" if hop.inferred else "bold")
     return [(f"hop {at + 1} of {len(state.path)}  ", "accent"), link, (hop.why, "")]
 
 

@@ -51,7 +51,7 @@ def run_list(
 
     here = next((at for at, summary in enumerate(shown) if summary.trace_id == current), 0)
     count = f"{len(shown):,} of {len(summaries):,}" if len(shown) < len(summaries) else f"{len(shown):,}"
-    start = 0 if first else here
+    start = len(first) if only else 0 if first else here
     return Page("runs", ("runs", f"{count}, newest first"), Rows(first, len(shown), row), start)
 
 
