@@ -9,6 +9,7 @@ from tracetui import __version__, bundled
 from tracetui.cli import COMMANDS, main
 
 CLAIMS = str(bundled.folder("sample_traces") / "claims.jsonl")
+REFUND = str(bundled.folder("sample_traces") / "refund.steps.jsonl")
 PROGRAM = [sys.executable, "-m", "tracetui"]
 
 
@@ -96,3 +97,22 @@ def test_headless_commands_do_not_import_the_screen():
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split()
     assert "tracetui.provenance" in modules
     assert not {"textual", "rich", "asyncio", "watchfiles"} & set(modules)
+
+
+def test_a_span_that_is_both_a_suspect_and_ruled_out_says_for_which_value(capsys):
+    main(["walk", CLAIMS])
+    assert [line.partition(": ")[2] for line in capsys.readouterr().out.splitlines() if "[c2]" in line] == [
+        "documents = DOC-7731",
+        "does not hold the value (looking for -4500)",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "points"),
+    [([REFUND], True), (["demo", "refund"], True), ([REFUND, "--value", "42"], False), ([CLAIMS], False)],
+)
+def test_without_a_terminal_a_finding_in_a_green_run_points_to_the_audit(arguments, points, capsys):
+    assert main(arguments) == 0
+    out, err = capsys.readouterr()
+    assert ("step 7 repeats step 4" in err and "tracetui audit" in err) if points else err == ""
+    assert "tracetui audit" not in out

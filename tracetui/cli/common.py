@@ -19,6 +19,13 @@ def add_sources(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_question(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--trace", metavar="ID", help="an id, a prefix or a label; default: the latest failed"
+    )
+    parser.add_argument("--value", metavar="V", help="the value to walk; default: the one in the error")
+
+
 def notice(text: str) -> None:
     print(f"tracetui: {visible(masked(text))}", file=sys.stderr)
 

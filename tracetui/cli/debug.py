@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from tracetui import api
 from tracetui.cli import walk
-from tracetui.cli.common import add_sources, opened
+from tracetui.cli.common import add_question, add_sources, notice, opened
 from tracetui.model import TraceError
 
 EXAMPLE = """
@@ -19,10 +19,7 @@ my-agent | tracetui -
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_sources(parser)
-    parser.add_argument(
-        "--trace", metavar="ID", help="an id, a prefix or a label; default: the latest failed"
-    )
-    parser.add_argument("--value", metavar="V", help="the value to walk; default: the one in the error")
+    add_question(parser)
     add_theme(parser)
 
 
@@ -35,9 +32,23 @@ def has_screen() -> bool:
     return sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
 
 
+def as_text(args: argparse.Namespace) -> int:
+    """The walk. Where the screen would have opened on a finding instead, a notice says so."""
+    with opened(args) as store:
+        chosen = api.choose(store, args.trace, None, args.value)
+        status = walk.show(store, args.sources, chosen, None, args.value)
+        if not (chosen.symptom or args.value) and (audit := api.audit(chosen)).headline_finding:
+            from tracetui.report.audit import headline
+
+            _, tool, pair, _ = headline(audit)
+            sys.stdout.flush()
+            notice(f"nothing raised, but {pair} ({tool}); `tracetui audit` judges that")
+    return status
+
+
 def run(args: argparse.Namespace) -> int:
     if not has_screen():
-        return walk.run(args)
+        return as_text(args)
     from tracetui.ui import launch
 
     look = launch.look(args.theme)

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tracetui import bundled
-from tracetui.cli import debug, walk
+from tracetui.cli import debug
 from tracetui.fleet import sample
 from tracetui.store import Store
 
@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
     path = samples().get(args.name)
     if not debug.has_screen():
         if path:
-            return walk.run(argparse.Namespace(sources=[str(path)], trace=None, value=None))
+            return debug.as_text(argparse.Namespace(sources=[str(path)], trace=None, value=None))
         sys.stdout.writelines(sample.lines())
         return 0
     from tracetui.ui import launch
