@@ -81,6 +81,8 @@ def test_a_folder_may_hold_more_files_than_the_usual_limit_on_open_ones(tmp_path
         (b"\xfd7zXZ\0\0\4....", "xz -dc"),
         (gzip.compress(lines(range(99)))[:-8] + bytes(8), "corrupt"),
     ],
+    # Not the bytes: gzip's hold the time, and parallel workers must agree on a test's name.
+    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_what_cannot_be_read_is_named_in_one_line(tmp_path, data, cause):
     (tmp_path / "t").write_bytes(data)
