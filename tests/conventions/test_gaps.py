@@ -95,6 +95,12 @@ def test_a_cut_message_list_keeps_what_came_before_the_cut():
     assert (first.content, last.kind, last.content, type(last.content)) == ("Hi", "result", "total 205", Cut)
 
 
+def test_a_cut_in_the_messages_is_told_before_one_in_a_schema():
+    cut = {"gen_ai.input.messages": json.dumps([USER])[:-6], "gen_ai.tool.definitions": '[{"name": "fi'}
+    gaps = step(GENAI | cut).context.gaps
+    assert [gap.what for gap in gaps] == ["a message is cut short", "a tool's schema is cut short"]
+
+
 def test_results_that_flattening_lost_are_taken_from_the_raw_request():
     results = [{"type": "tool_result", "tool_use_id": i, "content": i} for i in "ab"]
     raw = {"messages": [USER, {"role": "user", "content": results}]}

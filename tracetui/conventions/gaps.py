@@ -41,10 +41,13 @@ def fix_for(how: str, setting: str) -> str:
 
 
 def gaps_in(parts: Iterable[Part], field: Literal["context", "output"], setting: str) -> list[Gap]:
+    """In order of place, but those in a tool's schema last: the first is the headline."""
     if isinstance(parts, Earlier):
         firsts = _first_gaps(parts.history, field, setting)
-        return [gap for gap, index in firsts.items() if index < len(parts)]
-    return list(_gaps_by_place(parts, field, setting))
+        found = [gap for gap, index in firsts.items() if index < len(parts)]
+    else:
+        found = list(_gaps_by_place(parts, field, setting))
+    return found and sorted(found, key=lambda gap: gap.what.startswith(_NOUNS["schema"]))
 
 
 def _gaps_by_place(
