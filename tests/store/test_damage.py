@@ -95,3 +95,42 @@ def test_damage_that_comes_later_reopens_the_run(tmp_path):
         append(path, NAMELESS)
         store.scan()
         assert [damage.line for damage in store.run(trace_id(0)).damage] == [5]
+
+
+def as_batch(spans):
+    record = json.loads(otlp(spans))
+    return record, record["resourceSpans"][0]["scopeSpans"][0]["spans"]
+
+
+def as_list(spans):
+    listed = [json.loads(flat(one)) for one in spans]
+    return listed, listed
+
+
+def as_mlflow(spans):
+    _, listed = as_list(spans)
+    return {"info": {}, "data": {"spans": listed}}, listed
+
+
+def spans_and_damage(tmp_path, record):
+    with Store([write(tmp_path / "t", json.dumps(record) + "\n")]) as store:
+        runs = [store.run(summary.trace_id) for summary in store.runs()]
+        assert len(store.damage) == 1
+    return [(len(one.steps), len(one.damage)) for one in runs]
+
+
+@pytest.mark.parametrize("form", [as_batch, as_list, as_mlflow])
+@pytest.mark.parametrize(
+    "fault",
+    [{"start_time": "soon", "startTimeUnixNano": "soon"}, {"span_id": [], "spanId": [1]}, {"events": 5}],
+)
+def test_one_unreadable_span_is_a_loss_to_its_own_run_and_the_others_are_kept(tmp_path, form, fault):
+    record, spans = form(run(0) + run(1))
+    spans[6] |= fault
+    assert spans_and_damage(tmp_path, record) == [(5, 0), (4, 1)]
+
+
+def test_a_span_whose_trace_id_is_unreadable_may_have_been_of_any_run_beside_it(tmp_path):
+    record, spans = as_batch(run(0) + run(1))
+    spans[6]["traceId"] = {"id": 1}
+    assert spans_and_damage(tmp_path, record) == [(5, 1), (4, 1)]

@@ -16,11 +16,11 @@ from tracetui.formats import (
     steps,
     transcript,
 )
-from tracetui.formats.fields import Foreign, Record, Unreadable, identified
+from tracetui.formats.fields import Foreign, Record, Unreadable, attempt, sound
 from tracetui.model import Span
 from tracetui.payloads import loads
 
-__all__ = ["Foreign", "Unreadable", "decode"]
+__all__ = ["Foreign", "Unreadable", "decode", "transcript_id"]
 
 
 class Container(Protocol):
@@ -55,14 +55,19 @@ def decode(record: bytes, position: int = 0) -> list[Span]:
         raise Unreadable(f"byte {error.start + 1} is not UTF-8; save the file as UTF-8") from None
     except ValueError as error:
         raise Unreadable(f"broken JSON: {error}") from None
+    return sound(attempt(_read, value, position))
+
+
+def transcript_id(record: bytes, position: int) -> str | None:
+    """The trace id that `decode` would give a record that is one transcript, without reading its messages."""
     try:
-        return [
-            span if span.span_id and span.trace_id else identified(span) for span in _read(value, position)
-        ]
-    except KeyError as error:
-        raise Unreadable(f"the field {error} is missing") from None
-    except (TypeError, ValueError, AttributeError, OverflowError, RecursionError) as error:
-        raise Unreadable(f"a field has the wrong type or value: {str(error)[:80]}") from None
+        value = loads(record) if b'"role"' in record else None
+    except ValueError:
+        return None
+    value = {"messages": value} if transcript.is_conversation(value) else value
+    if isinstance(value, dict) and _container_of(value) is transcript and transcript.has_prompt(value):
+        return transcript.trace_id(value, position)
+    return None
 
 
 def _container_of(record: Record) -> Container | None:
@@ -88,7 +93,7 @@ def _read(value: Any, position: int) -> list[Span]:
             continue
         if container := _container_of(item):
             try:
-                found += container.spans(item, position + records)
+                found += attempt(container.spans, item, position + records)
                 records += 1
             except Foreign as error:
                 foreign = error

@@ -2,6 +2,7 @@
 
 import re
 from binascii import a2b_base64, crc32
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Any, Literal
 
@@ -20,11 +21,55 @@ _STATUSES |= dict.fromkeys(("2", "error", "failed", "failure"), "error")
 
 
 class Unreadable(TraceError):
-    """A record that is broken."""
+    """A record that is broken, in whole or in part."""
+
+    def __init__(self, reason: str, kept: Sequence[Span] = (), losers: Sequence[str] = ()) -> None:
+        super().__init__(reason)
+        self.kept = list(kept)
+        """The spans in it that are sound."""
+        self.losers = tuple(losers)
+        """The runs among those that may have lost a span."""
 
 
 class Foreign(TraceError):
     """Sound JSON that holds no trace. The message says what it is, as a noun: "OTLP metrics"."""
+
+
+class Lost(Span, kw_only=True):
+    """Stands in for a span that could not be read, so that those beside it are kept."""
+
+    reason: str
+
+
+def attempt(read: Callable[..., list[Span] | Span], raw: Any, *more: Any) -> list[Span]:
+    """What `read(raw, *more)` gives, or else one `Lost`."""
+    try:
+        found = read(raw, *more)
+        return found if isinstance(found, list) else [found]
+    except Unreadable as error:
+        reason = str(error)
+    except KeyError as error:
+        reason = f"the field {error} is missing"
+    except (TypeError, ValueError, AttributeError, OverflowError, RecursionError) as error:
+        reason = f"a field has the wrong type or value: {str(error)[:80]}"
+    owner = first(raw, "traceId", "trace_id", "traceID") if isinstance(raw, dict) else None
+    trace_id = identifier(owner, TRACE_DIGITS) if isinstance(owner, str) else ""
+    return [Lost(trace_id=trace_id, span_id="", reason=reason)]
+
+
+def sound(spans: list[Span]) -> list[Span]:
+    """The spans, each with ids. If any is `Lost`, raises `Unreadable` with the rest."""
+    kept, lost = [], []
+    for span in spans:
+        if isinstance(span, Lost):
+            lost.append(span)
+        else:
+            kept.append(span if span.span_id and span.trace_id else _identified(span))
+    if lost:
+        runs, owners = {span.trace_id for span in kept}, {span.trace_id for span in lost}
+        # An id that no sound span has may be what is broken, so then any of the runs may have lost it.
+        raise Unreadable(lost[0].reason, kept, sorted(owners if owners <= runs else runs))
+    return kept
 
 
 def first(record: Record, *keys: str) -> Any:
@@ -111,7 +156,7 @@ def status_of(code: Any) -> Status:
     return _STATUSES.get(text(code).lower().rpartition("_")[2].rpartition(".")[2], "unset")
 
 
-def identified(span: Span) -> Span:
+def _identified(span: Span) -> Span:
     """Give ids to a span that has none: the same ones each time that it is written."""
     span.trace_id = span.trace_id or NO_TRACE
     if not span.span_id:

@@ -7,7 +7,7 @@ Langfuse kept in its metadata.
 from typing import Any
 
 from tracetui import messages
-from tracetui.formats.fields import TRACE_DIGITS, Foreign, Record, first, identifier, instant, text
+from tracetui.formats.fields import TRACE_DIGITS, Foreign, Record, attempt, first, identifier, instant, text
 from tracetui.model import Span
 from tracetui.payloads import parsed
 
@@ -44,8 +44,8 @@ def spans(record: Record, position: int) -> list[Span]:
     observations = record["observations"] or trace.get("observations") or []
     if any(isinstance(observation, str) for observation in observations):
         raise Foreign("a Langfuse trace list with only the ids of its observations")
-    found = [_span(observation, trace) for observation in observations]
-    _retype(found)
+    found = [span for observation in observations for span in attempt(_span, observation, trace)]
+    _retype([span for span in found if _TYPE in span.attributes])
     return found
 
 

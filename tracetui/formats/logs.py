@@ -11,23 +11,23 @@ def matches(record: Record) -> bool:
 
 
 def spans(record: Record, position: int) -> list[Span]:
-    found = fragment(
+    found = fragments(
         SpanRef(identifier(record.get("trace_id"), TRACE_DIGITS), identifier(record["span_id"])),
         record.get("event_name"),
         record["body"],
         record.get("attributes") or {},
         instant(first(record, "timestamp", "observed_timestamp")),
     )
-    if found is None:
+    if not found:
         raise Foreign("log records with no model messages")
-    return [found]
+    return found
 
 
-def fragment(owner: SpanRef, name: Any, body: Any, attributes: Record, time: int | None) -> Span | None:
-    """The record as an event of the span that it belongs to. None for an ordinary log line."""
+def fragments(owner: SpanRef, name: Any, body: Any, attributes: Record, time: int | None) -> list[Span]:
+    """The record as an event of the span that it belongs to. An ordinary log line gives none."""
     name = text(name or attributes.get("event.name"))
     if not (name.startswith("gen_ai.") and owner.trace_id and owner.span_id):
-        return None
+        return []
     fields = body if isinstance(body, dict) else {"content": body} if body else {}
     event = Event(name, {**attributes, **fields}, time)
-    return Span(trace_id=owner.trace_id, span_id=owner.span_id, events=[event], fragment=True)
+    return [Span(trace_id=owner.trace_id, span_id=owner.span_id, events=[event], fragment=True)]

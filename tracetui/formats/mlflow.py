@@ -3,7 +3,7 @@
 from typing import Any
 
 from tracetui.formats import flat
-from tracetui.formats.fields import Record
+from tracetui.formats.fields import Record, attempt
 from tracetui.model import Span
 from tracetui.payloads import loads
 
@@ -16,7 +16,8 @@ def matches(record: Record) -> bool:
 
 
 def spans(record: Record, position: int) -> list[Span]:
-    found = [flat.span(raw) for raw in (record["data"]["spans"] if "info" in record else [record])]
+    listed = record["data"]["spans"] if "info" in record else [record]
+    found = [span for raw in listed for span in attempt(flat.span, raw)]
     names = {span.name for span in found}
     for span in found:
         span.attributes = {key: _decoded(value) for key, value in span.attributes.items()}

@@ -7,6 +7,7 @@ from tracetui.formats.fields import (
     TRACE_DIGITS,
     Foreign,
     Record,
+    attempt,
     first,
     identifier,
     nanoseconds,
@@ -14,7 +15,7 @@ from tracetui.formats.fields import (
     status_of,
     text,
 )
-from tracetui.formats.logs import fragment
+from tracetui.formats.logs import fragments
 from tracetui.model import Event, Span, SpanRef
 
 _SPAN_BATCHES = ("resourceSpans", "resource_spans", "batches")
@@ -31,17 +32,15 @@ def matches(record: Record) -> bool:
 def spans(record: Record, position: int) -> list[Span]:
     if "resourceMetrics" in record or "resource_metrics" in record:
         raise Foreign("OTLP metrics")
-    found = [
-        span(raw, text((first(scope, "scope", "instrumentationLibrary") or {}).get("name")))
-        for scope in _scopes(record, _SPAN_BATCHES, _SPAN_SCOPES)
-        for raw in scope.get("spans") or ()
-    ]
-    logs = [
-        _log(raw)
-        for scope in _scopes(record, _LOG_BATCHES, _LOG_SCOPES)
-        for raw in first(scope, "logRecords", "log_records") or ()
-    ]
-    found += filter(None, logs)
+    found, logs = [], False
+    for scope in _scopes(record, _SPAN_BATCHES, _SPAN_SCOPES):
+        library = text((first(scope, "scope", "instrumentationLibrary") or {}).get("name"))
+        for raw in scope.get("spans") or ():
+            found += attempt(span, raw, library)
+    for scope in _scopes(record, _LOG_BATCHES, _LOG_SCOPES):
+        for raw in first(scope, "logRecords", "log_records") or ():
+            found += attempt(_log, raw)
+            logs = True
     if logs and not found:
         raise Foreign("OTLP logs with no model messages")
     return found
@@ -92,8 +91,8 @@ def _ref(raw: Record) -> SpanRef:
     return SpanRef(trace_id, identifier(first(raw, "spanId", "span_id")))
 
 
-def _log(raw: Record) -> Span | None:
-    return fragment(
+def _log(raw: Record) -> list[Span]:
+    return fragments(
         _ref(raw),
         first(raw, "eventName", "event_name"),
         value(raw.get("body")),
@@ -107,9 +106,8 @@ def attributes(pairs: list[Record] | None) -> dict[str, Any]:
     for pair in pairs or ():
         wrapped = pair.get("value")
         plain = wrapped.get("stringValue") if wrapped else None
-        found[pair["key"] + ""] = (
-            value(wrapped) if plain is None else plain
-        )  # + refuses a key that is no text
+        key = pair["key"] + ""  # refuses a key that is no text
+        found[key] = value(wrapped) if plain is None else plain
     return found
 
 

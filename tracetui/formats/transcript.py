@@ -69,11 +69,25 @@ def _conversation(record: Record) -> list[Any] | None:
     return next((items for key in _LISTS if is_conversation(items := parsed(record.get(key)))), None)
 
 
+def has_prompt(record: Record) -> bool:
+    """Whether it opens as most do, and so is sure to give a span."""
+    opening = (_conversation(record) or [None])[0]
+    return isinstance(opening, dict) and opening.get("role") in ("system", "developer", "user")
+
+
 def spans(record: Record, position: int) -> list[Span]:
-    own_id = first(record, "trace_id", "run_id", "conversation_id", "id")
-    run = _Run(own_id if own_id and isinstance(own_id, str) else str(position))
+    return run_of(_conversation(record) or [], record, position)
+
+
+def trace_id(record: Record, position: int) -> str:
+    own = first(record, "trace_id", "run_id", "conversation_id", "id")
+    return own if own and isinstance(own, str) else str(position)
+
+
+def run_of(items: list[Any], record: Record, position: int) -> list[Span]:
+    """`record` is what stands beside the messages."""
+    run = _Run(trace_id(record, position))
     run.open_with(messages.settings(record))
-    items = _conversation(record) or []
     for index, item in enumerate(items):
         fields = item if isinstance(item, dict) else {}
         parts = messages.parts_of(item, written=fields.get("role") == "assistant")

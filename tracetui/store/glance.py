@@ -8,12 +8,12 @@ from operator import attrgetter
 from msgspec import Struct
 
 from tracetui import conventions
-from tracetui.formats import Foreign, Unreadable, skim
+from tracetui.formats import Foreign, Unreadable, skim, transcript_id
 from tracetui.formats.fields import identifier, status_of
 from tracetui.formats.skim import Glance, trace_of
 from tracetui.model import Span
 from tracetui.store.markers import markers_of
-from tracetui.store.records import decode, is_nameless
+from tracetui.store.records import NO_ORDINAL, decode, is_nameless
 from tracetui.store.sieve import Sieve
 
 _TROUBLE = (b"error", b"exception", b"retry-prompt", b"retry_prompt")
@@ -61,6 +61,8 @@ class Found(Struct):
     """By trace id and, for a run with no id, the record that holds it."""
     broken: list[tuple[int, str]] = []
     """The position of each unreadable record, and why it is."""
+    partial: dict[int, Unreadable] = {}
+    """Those of them that have sound spans too."""
     foreign: str = ""
     """What the records that hold no trace are."""
 
@@ -69,22 +71,39 @@ class Found(Struct):
         return self.runs.get(key) or self.runs.setdefault(key, Sighting(trace_id, [], logs_only=True))
 
 
-def runs_in(records: Sequence[bytes], sieve: Sieve | None = None, prose: bool = False) -> Found:
+def runs_in(
+    records: Sequence[bytes], sieve: Sieve | None = None, prose: bool = False, eager: bool = False
+) -> Found:
+    """`eager` decodes even the transcripts that cannot have failed, for a caller that needs their spans."""
     found = Found()
     troubled = (sieve or Sieve(records)).holding(_TROUBLE)
     glances, left = ([], list(range(len(records)))) if prose else skim.skim(records)
     _add_glances(found, glances, troubled)
     for position in left:
         record = records[position]
+        may_fail = position in troubled and _means_trouble(record)
+        if not (may_fail or eager or prose) and (trace_id := transcript_id(record, NO_ORDINAL)):
+            sighting = found.sighting(trace_id, position)
+            sighting.glances.append(Glance(trace_id, "", 0, 0, record=position))
+            sighting.decoded, sighting.logs_only = sighting.decoded or [], False
+            continue
         try:
             spans = decode(record, prose)
         except Unreadable as error:
             found.broken.append((position, str(error)))
+            if error.kept:
+                found.partial[position] = error.with_traceback(None)
         except Foreign as error:
             found.foreign = str(error)
         else:
-            _add_spans(found, spans, position, troubled=position in troubled and _means_trouble(record))
+            _add_spans(found, spans, position, may_fail)
     return found
+
+
+def salvage(found: Found) -> None:
+    """Takes in the sound spans of the broken records."""
+    for position, error in found.partial.items():
+        _add_spans(found, error.kept, position, troubled=True)
 
 
 def _add_glances(found: Found, glances: list[Glance], troubled: set[int]) -> None:

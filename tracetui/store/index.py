@@ -24,7 +24,7 @@ class Entry(Struct, gc=False, array_like=True):
     shared: bool = False
     """One of its records holds other runs too."""
     prose: bool = False
-    """Its one record is a legacy log."""
+    """Its one record is a whole file: a legacy log, or messages a line each."""
     read_as: str = ""
     """The id that the reader gives it, where the index has given it another."""
     summary: RunSummary | None = None

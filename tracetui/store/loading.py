@@ -11,7 +11,7 @@ from tracetui.assembly.run import Described
 from tracetui.formats import Foreign, Unreadable
 from tracetui.model import Run, RunSummary, Span
 from tracetui.sources import Gone, Segment
-from tracetui.store.damage import Flaw, Flaws, numbered
+from tracetui.store.damage import Flaw, Flaws, distinct, numbered
 from tracetui.store.glance import runs_in
 from tracetui.store.index import Entry
 from tracetui.store.recent import Recent
@@ -49,7 +49,7 @@ class Loader:
         if not now.spans:
             reason = now.lost[0].reason if now.lost else "its file has changed"
             raise Gone(f"run {entry.trace_id} cannot be read: {reason}")
-        now.flaws = sorted({*now.lost, *self._flaws_of(entry, now)})
+        now.flaws = distinct([*now.lost, *self._flaws_of(entry, now)])
         if not now.run or now.flaws != known.flaws:
             now.run = build_run(now.spans, numbered(now.flaws, self._segments), now.described)
             self._runs.put(entry.trace_id, now, _weight(entry, now))
@@ -92,10 +92,11 @@ class Loader:
                 lost = lost or [Flaw(address, length, str(error))]
                 continue
             except (Unreadable, Foreign) as error:
-                # The skim does not look inside payloads, so this may be the first that is known of it.
-                lost.append(Flaw(address, length, str(error), (entry.trace_id,)))
-                self._flaws.add(lost[-1])
-                continue
+                share, losers = (error.kept, error.losers) if isinstance(error, Unreadable) else ([], ())
+                if not share or entry.trace_id in losers or entry.read_as in losers:
+                    # The skim does not look inside payloads, so this may be the first that is known of it.
+                    lost.append(Flaw(address, length, str(error), (entry.trace_id,)))
+                    self._flaws.add(lost[-1])
             spans += (replace(span, trace_id=entry.trace_id) for span in share) if entry.read_as else share
         return _Loaded(places, spans, lost, known.described)
 

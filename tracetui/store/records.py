@@ -4,7 +4,7 @@ import struct
 from collections.abc import Iterable, Iterator
 
 from tracetui import formats
-from tracetui.formats import legacy
+from tracetui.formats import legacy, message_lines
 from tracetui.formats.fields import NO_TRACE
 from tracetui.model import Span
 
@@ -15,8 +15,8 @@ PLACE_BYTES = _PLACE.size
 
 # Blocks are read in any order, so a record's ordinal is not known. The reader is told this one, which
 # leaves a run with no id of its own easy to tell, and the index numbers it.
-_NO_ORDINAL = 9 * 10**20
-_NAMELESS = str(_NO_ORDINAL)[:12]
+NO_ORDINAL = 9 * 10**20
+_NAMELESS = str(NO_ORDINAL)[:12]
 
 
 def address_of(segment: int, offset: int) -> int:
@@ -42,13 +42,15 @@ def address_in(places: bytes | bytearray, at: int) -> int:
     return address
 
 
-def decode(record: bytes, prose: bool = False, position: int = _NO_ORDINAL) -> list[Span]:
-    """`prose` is a whole legacy log, whose runs have no ids."""
+def decode(record: bytes, prose: bool = False, position: int = NO_ORDINAL) -> list[Span]:
+    """`prose` is a whole file whose runs have no ids: a legacy log, or messages a line each."""
     if not prose:
         return formats.decode(record, position)
+    if message_lines.matches(record):
+        return message_lines.decode(record, NO_ORDINAL)
     spans = legacy.decode(record)
     for span in spans:
-        span.trace_id = str(_NO_ORDINAL + int(span.trace_id))
+        span.trace_id = str(NO_ORDINAL + int(span.trace_id))
     return spans
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from tracetui.formats import legacy
+from tracetui.formats import legacy, message_lines
 from tracetui.formats.framing import Batch, Framer
 from tracetui.sources import Gone, Segment
 from tracetui.store import workers
@@ -18,7 +18,7 @@ from tracetui.store.survey import Block, Report, Wants, blocks_between, cuts, re
 Progress = Callable[[int, int], None]
 
 PARALLEL_BYTES = 8 << 20
-_PROSE_SAMPLE = 1 << 16
+_PROSE_SAMPLE = 1 << 18
 _PROSE_BYTES = 256 << 20
 
 
@@ -149,9 +149,9 @@ def _size(blocks: list[Block]) -> int:
 
 
 def _prose(segment: Segment) -> bytes:
-    """A legacy log has no records to frame, so its whole lines are one record, read again when it grows."""
+    """The whole lines of a legacy log or of a file of messages: one record, read again when it grows."""
     try:
-        if segment.size > _PROSE_BYTES or not _is_legacy(segment):
+        if segment.size > _PROSE_BYTES or not _is_prose(segment):
             return b""
         text = segment.read(0, segment.size)
     except Gone:
@@ -159,8 +159,8 @@ def _prose(segment: Segment) -> bytes:
     return text if segment.final else text[: text.rfind(b"\n") + 1]
 
 
-def _is_legacy(segment: Segment) -> bool:
+def _is_prose(segment: Segment) -> bool:
     """A file that was only found in a folder must have many steps, since documents and code quote them."""
     sample = segment.read(0, _PROSE_SAMPLE)
     steps = len(legacy.LINE.findall(sample))
-    return steps > (sample.count(b"\n") // 3 if segment.in_folder else 0)
+    return steps > (sample.count(b"\n") // 3 if segment.in_folder else 0) or message_lines.matches(sample)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tracetui.formats import framing
+from tracetui.formats import Unreadable, framing
 from tracetui.formats.block import standalone
 from tracetui.formats.skim_batch import Layout, layout_of
 from tracetui.model import Span
@@ -18,12 +18,32 @@ _SMALL = 8 << 10
 _DECODED_BYTES = 4 << 20
 
 
+class _Decoded:
+    """A record that could not be cut, as the spans of each of its runs."""
+
+    def __init__(self, record: bytes, prose: bool) -> None:
+        self._runs: dict[str, list[Span]] = {}
+        self._error: Unreadable | None = None
+        try:
+            spans = decode(record, prose)
+        except Unreadable as error:
+            spans, self._error = error.kept, error
+        for span in spans:
+            self._runs.setdefault(span.trace_id, []).append(span)
+
+    def share(self, trace_id: str) -> list[Span]:
+        spans = self._runs.get(trace_id, [])
+        if self._error and (not spans or trace_id in self._error.losers):
+            raise Unreadable(str(self._error), spans, [trace_id])
+        return spans
+
+
 class Shares:
     def __init__(self, segments: Sequence[Segment]) -> None:
         self._segments = segments
         self._layouts: dict[int, tuple[Layout, int]] = {}
         """For each batch that has been read, its layout and the offset that this counts from."""
-        self._decoded: Recent[dict[str, list[Span]]] = Recent(_DECODED_BYTES, heavy=2)
+        self._decoded: Recent[_Decoded] = Recent(_DECODED_BYTES, heavy=2)
 
     def read(self, entry: Entry, address: int, length: int) -> Share:
         number, offset = located(address)
@@ -33,7 +53,7 @@ class Shares:
         if placed := self._layouts.get(address):
             return placed[0].cut(trace_id, lambda at, size: segment.read(placed[1] + at, size))
         if decoded := self._decoded.get((address, length)):
-            return decoded.get(trace_id, [])
+            return decoded.share(trace_id)
         written = segment.read(offset, length)
         record = standalone(written)
         layout = None if entry.prose else layout_of(record)
@@ -42,9 +62,6 @@ class Shares:
             if length > _SMALL:
                 self._layouts[address] = layout, offset - envelope
             return layout.cut(trace_id, lambda at, size: record[at : at + size])
-        decoded = {}
-        for span in decode(record, entry.prose):
-            decoded.setdefault(span.trace_id, []).append(span)
-        if len(decoded) > 1:
-            self._decoded.put((address, length), decoded, length)
-        return decoded.get(trace_id, [])
+        decoded = _Decoded(record, entry.prose)
+        self._decoded.put((address, length), decoded, length)
+        return decoded.share(trace_id)

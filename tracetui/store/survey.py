@@ -11,7 +11,7 @@ from tracetui.formats import framing
 from tracetui.formats.framing import Batch, Framer
 from tracetui.sources import Gone, Segment
 from tracetui.store.damage import Flaw, flaw_in
-from tracetui.store.glance import Found, runs_in
+from tracetui.store.glance import Found, runs_in, salvage
 from tracetui.store.index import Entry
 from tracetui.store.records import address_of, packed
 from tracetui.store.sieve import Sieve
@@ -88,14 +88,16 @@ def report_on(batch: Batch, number: int, size: int, wants: Wants, prose: bool = 
     if wants.only_matches:
         batch = _chosen(batch, sorted(sieve.holding(wants.needles)))
         sieve = Sieve(batch.records)
-    found = runs_in(batch.records, sieve, prose)
+    found = runs_in(batch.records, sieve, prose, eager=wants.summaries)
     if found.broken and (mended := _unglued(batch, found)):
         batch, sieve = mended, Sieve(mended.records)
-        found = runs_in(batch.records, sieve)
+        found = runs_in(batch.records, sieve, eager=wants.summaries)
+    salvage(found)
     base = address_of(number, 0)
     report = Report(number, size, foreign=found.foreign)
     report.flaws = [Flaw(base + offset, 0, reason) for offset, reason in batch.refused]
-    report.flaws += [flaw_in(batch.records[at], base + batch.offsets[at], why) for at, why in found.broken]
+    for at, why in found.broken:
+        report.flaws.append(flaw_in(batch.records[at], base + batch.offsets[at], why, found.partial.get(at)))
     _add_entries(report, found, batch, sieve.holding(wants.needles), wants.summaries)
     for entry in report.entries if prose else ():
         entry.prose = True
@@ -117,7 +119,7 @@ def _add_entries(report: Report, found: Found, batch: Batch, matching: set[int],
             sighting.suspect,
             sighting.links,
             sighting.logs_only,
-            skimmed=not sighting.decoded,
+            skimmed=sighting.decoded is None,
         )
         if shared:
             entry.shared = not shared.isdisjoint(records)
