@@ -1,5 +1,9 @@
 """Which characters reach the terminal: never a control, and only ASCII where it can show no more."""
 
+from functools import lru_cache
+
+from rich.cells import cell_len
+
 from tracetui.plain import visible
 
 _SIGNS = {
@@ -19,6 +23,7 @@ def use_ascii(only: bool) -> None:
     """Like the locale that it follows, this holds for the whole process."""
     global _ascii_only
     _ascii_only = only
+    measured.cache_clear()
 
 
 def shown(text: str) -> str:
@@ -29,3 +34,14 @@ def shown(text: str) -> str:
     if _ascii_only:
         return text.translate(_ASCII).encode("ascii", "backslashreplace").decode()
     return text.translate(_JOINERS)
+
+
+@lru_cache(maxsize=4096)
+def measured(text: str) -> tuple[str, int]:
+    """Text as it is drawn, and its cells. A frame asks a thousand times, mostly as the last one did."""
+    text = shown(text)
+    return text, cells(text)
+
+
+def cells(drawn: str) -> int:
+    return len(drawn) if drawn.isascii() else cell_len(drawn)

@@ -3,21 +3,17 @@
 import re
 from collections.abc import Iterable
 
-from rich.cells import cell_len, chop_cells, set_cell_size
+from rich.cells import chop_cells, set_cell_size
 
-from tracetui.ui.charset import shown
+from tracetui.ui.charset import cells, measured, shown
 
 Piece = tuple[str, str]
 """Text, and the names of its styles with spaces between. A later name wins."""
 Line = list[Piece]
 
 
-def _cells(text: str) -> int:
-    return len(text) if text.isascii() else cell_len(text)
-
-
 def width(line: Line) -> int:
-    return sum(_cells(shown(text)) for text, _ in line)
+    return sum([measured(text)[1] for text, _ in line])
 
 
 def text_of(line: Line) -> str:
@@ -33,11 +29,13 @@ def _cropped(line: Line, room: int) -> tuple[Line, int]:
     """Also gives the cells that are left over."""
     kept: Line = []
     spare = room = max(room, 0)
-    for text, style in line:
-        # Nearly every character takes a cell, so a long text's head is enough.
-        if text := shown(text[: 4 * room + 4]):
+    # Nearly every character takes a cell, so a long text's head is enough.
+    enough = 4 * room + 4
+    for whole, style in line:
+        text, size = measured(whole[:enough])
+        if text:
             kept.append((text, style))
-            spare -= _cells(text)
+            spare -= size
         if spare < 0:
             return _cut(kept, room), 0
     return kept, spare
@@ -47,9 +45,9 @@ def _cut(line: Line, room: int) -> Line:
     ellipsis = shown("…")[:room]
     left = room - len(ellipsis)
     for at, (text, style) in enumerate(line):
-        if _cells(text) > left:
+        if cells(text) > left:
             return [*line[:at], (set_cell_size(text, left) + ellipsis, style)]
-        left -= _cells(text)
+        left -= cells(text)
     return line
 
 
@@ -101,7 +99,7 @@ def wrap(line: Line, room: int, indent: int = 0, limit: int = 1000) -> list[Line
     lines: list[Line] = [[]]
     used = 0
     for word, style in _words(line, max(room - indent, 2), room * limit):
-        if used > indent and used + _cells(word.rstrip()) > room and len(lines) < limit:
+        if used > indent and used + cells(word.rstrip()) > room and len(lines) < limit:
             lines.append([(" " * indent, "")])
             used = indent
         last = lines[-1]
@@ -109,12 +107,12 @@ def wrap(line: Line, room: int, indent: int = 0, limit: int = 1000) -> list[Line
             last[-1] = (last[-1][0] + word, style)
         else:
             last.append((word, style))
-        used += _cells(word)
+        used += cells(word)
     return [crop([*one[:-1], (one[-1][0].rstrip(), one[-1][1])], room) if one else one for one in lines]
 
 
 def _words(line: Line, longest: int, enough: int) -> Iterable[Piece]:
     for text, style in line:
         for word in re.findall(r"[^ ]+ *| +", shown(text[: enough + 1])):
-            for part in [word] if _cells(word.rstrip()) <= longest else chop_cells(word, longest):
+            for part in [word] if cells(word.rstrip()) <= longest else chop_cells(word, longest):
                 yield part, style
