@@ -1,11 +1,15 @@
 """Whole incidents, from real files to the screen's text."""
 
+import json
 import os
+import re
+import shlex
 import stat
 import threading
 
 import pytest
 
+from tests.triage.runs import payment
 from tests.ui.desk import CLAIMS, DEADLINE, SAMPLES, Desk, claims_as, span
 from tracetui.cli import main
 from tracetui.fleet import sample
@@ -262,3 +266,20 @@ def test_a_group_opens_on_its_run_and_a_small_screen_shows_the_origins_histogram
         desk.press("enter o")
         assert "damage_area_cm2: 205, unusually" in desk.screen
         assert "▲" in desk.screen
+
+
+@pytest.mark.parametrize("sample", [CLAIMS, SAMPLES / "refund.steps.jsonl"])
+def test_an_exported_audit_ends_with_the_command_that_gives_it_again(sample, capsys):
+    with Desk(sample) as desk:
+        assert re.search(r"consumed \d+ results, consumed by \d+ step", desk.press("a"))
+        desk.press("y")
+    report, _, command = desk.copied[0].partition("to reproduce")
+    assert main(shlex.split(command)[1:]) == 0
+    assert set(report.splitlines()) <= set(capsys.readouterr().out.splitlines())
+
+
+@pytest.mark.parametrize("value", ["3f2b8c1e-9a4d-4e7b-8c55-0d1e2f3a4b5c", "7" + "内部\x1b" * 9])
+def test_a_long_value_leaves_room_for_the_spans_name_and_part(tmp_path, value):
+    with Desk(written(tmp_path, *(json.dumps(one) + "\n" for one in payment("t", account=value)))) as desk:
+        assert re.search("◆ +1 lookup .*origin", desk.screen)
+        assert re.search("✗ +2 pay .*symptom", desk.screen)

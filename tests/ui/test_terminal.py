@@ -58,7 +58,7 @@ def test_a_key_repaints_only_its_rows_and_an_idle_screen_only_its_clock(tmp_path
         assert len(rows_painted(terminal.output[before:]) - {1}) == 2
 
 
-@pytest.mark.parametrize(("stop", "status"), [("\x03", 0), (signal.SIGTERM, 143)])
+@pytest.mark.parametrize(("stop", "status"), [("\x03", 0), (signal.SIGTERM, 143), (signal.SIGINT, 130)])
 def test_it_stops_at_once_and_restores_the_terminal(stop, status):
     with Terminal(CLAIMS) as terminal:
         terminal.wait(*OPEN)

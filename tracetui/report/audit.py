@@ -1,7 +1,7 @@
 """An audit as a headline, as the one-page record, and as JSON. All of it is masked and terminal-safe."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tracetui.contract import Audit, Finding, Judgement, Row, Trials, trial
@@ -13,6 +13,7 @@ from tracetui.model import Step
 from tracetui.plain import counted, masked, shorten, visible
 from tracetui.report.headline import Headline
 from tracetui.report.secrets import hiding, of_steps
+from tracetui.report.shell import command_line
 
 QUESTIONS = {"H1": "result cut or lost", "H2": "state dropped it", "H3": "arguments drifted"}
 KINDS = {
@@ -44,6 +45,12 @@ def headline(audit: Audit) -> Headline:
 def text(audit: Audit, trials: Trials | None = None) -> str:
     """The one-page record of a run. With no `trials`, it is said to be one run."""
     return f"{findings_text(audit)}\n{trials_text(trials or side_by_side([trial(audit)]))}\n\n{table(audit)}"
+
+
+def command(audit: Audit, trials: Trials | None, sources: Sequence[str]) -> str:
+    """The command that gives this audit again. Trials are all the runs in the sources."""
+    alone = not trials or trials.count == 1
+    return command_line("audit", sources, {"--trace": masked(audit.trace_id)} if alone else {})
 
 
 def findings_text(audit: Audit) -> str:

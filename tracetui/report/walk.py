@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from tracetui.model import Run
-from tracetui.plain import MASK, iso, masked, shorten, visible
+from tracetui.plain import iso, shorten, visible
 from tracetui.provenance.answer import Branch, Hop, Walk
 from tracetui.report.headline import (
     Headline,
@@ -22,6 +22,7 @@ from tracetui.report.headline import (
     tied_sources,
 )
 from tracetui.report.secrets import hiding, masked_walk, of_walk
+from tracetui.report.shell import command_line
 
 Rows = list[tuple[str, str]]
 
@@ -73,21 +74,7 @@ def _code(row: str) -> str:
 
 def command(walk: Walk, sources: Sequence[str]) -> str:
     """The command that gives this walk again."""
-    names = [f"./{name}" if name.startswith("-") and name != "-" else masked(name) for name in sources]
-    options = {"--trace": walk.trace_id, **walk.asked}
-    words = [w for o, v in options.items() for w in ([f"{o}={v}"] if re.match(r"-\D|-?$", v) else [o, v])]
-    return " ".join(map(_quoted, ["tracetui", "walk", *names, *words]))
-
-
-def _quoted(word: str) -> str:
-    if re.fullmatch(r"[\w@%+=:,./-]+", word, re.ASCII):
-        return word
-    if visible(word) == word or MASK in word:
-        return "'" + visible(word).replace("'", "'\\''") + "'"
-    encoded = word.encode(errors="surrogatepass")
-    return (
-        "$'" + "".join(chr(b) if 32 <= b < 127 and b not in b"\\'" else f"\\x{b:02x}" for b in encoded) + "'"
-    )
+    return command_line("walk", sources, {"--trace": walk.trace_id, **walk.asked})
 
 
 def _verdict_line(walk: Walk) -> str:

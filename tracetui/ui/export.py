@@ -15,9 +15,11 @@ def text(state: State) -> str:
     """The audit where that is what the screen shows, else the current walk, else nothing."""
     answer = state.answer
     if answer and state.outline and (state.view == "audit" or answer.finding):
-        return audit_report.text(contract.audit(state.outline.run), answer.trials).rstrip("\n") + "\n"
+        audit = contract.audit(state.outline.run)
+        again = audit_report.command(audit, answer.trials, state.sources)
+        return f"{audit_report.text(audit, answer.trials)}\n\nto reproduce\n  {again}\n"
     if answer and answer.walk:
-        return walk_report.text(answer.walk, answer.run, state.sources).rstrip("\n") + "\n"
+        return walk_report.text(answer.walk, answer.run, state.sources) + "\n"
     return ""
 
 

@@ -38,4 +38,5 @@ def debug(
     if app.return_code == 0:
         for line in export.text(state).splitlines():
             print(line if terminal.shows_unicode() else charset.shown(line))
-    return 1 if app.return_code is None else app.return_code
+    # Only SIGINT ends the app without a status.
+    return 130 if app.return_code is None else app.return_code

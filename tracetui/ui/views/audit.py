@@ -3,6 +3,7 @@
 from tracetui.contract import Audit, Finding, Trials
 from tracetui.contract.answer import FORBIDS
 from tracetui.model import SpanRef
+from tracetui.plain import counted
 from tracetui.report.audit import KINDS, QUESTIONS, trials_text
 from tracetui.ui.line import Line, fit, joined, wrap
 from tracetui.ui.rows import BLANK, Pick, Row, Rows, heading
@@ -93,7 +94,8 @@ def strip(state: State, room: int) -> list[Line]:
     if not step or detail.of != step.ref or step.ref not in state.page.places:
         return [[(" ✓ present   ~ partial   ? missing", "muted")], [], []]
     found = state.edges
-    edges = f"consumed {len(found.consumed):,}, consumed by {len(found.consumers):,}"
+    results, steps = counted(len(found.consumed), "result"), counted(len(found.consumers), "step")
+    edges = f"consumed {results}, consumed by {steps}"
     edges = "…" if found.of != step.ref else edges if found.spans else "no consumed-by edge on record"
     gaps = [
         [(f"{MARKS[field.state][0]} {field.key} ", "muted"), (f"forbids {forbidden(field)}", "warning")]

@@ -1,8 +1,7 @@
 """The span tree's rows. The origin stands out most, then the green spans that carried its value."""
 
 from tracetui.model import Step
-from tracetui.plain import shorten
-from tracetui.ui.line import Line, fit, restyled, spread, width
+from tracetui.ui.line import Line, crop, fit, restyled, spread, text_of, width
 from tracetui.ui.outline import Outline
 from tracetui.ui.roles import Role
 from tracetui.ui.state import State
@@ -10,7 +9,9 @@ from tracetui.ui.views.payload import preview
 from tracetui.ui.views.words import step_duration, step_name
 
 _ROOM_FOR_TIMES, _ROOM_FOR_MARGIN, _ROOM_FOR_BARS = 34, 44, 62
-_NAME_AT_LEAST = 16
+_NAME_KEPT = 24
+"""A value takes none of a name's first so many cells."""
+_VALUE_AT_LEAST, _VALUE_AT_MOST = 4, 24
 
 
 def lines(state: State, room: int) -> list[Line]:
@@ -28,7 +29,7 @@ def lines(state: State, room: int) -> list[Line]:
         )
         name = _name(state, outline, step, role, room, step.span.span_id in matches)
         times = [*_times(outline, step, role, room), (" " * (room > _ROOM_FOR_MARGIN), "")]
-        note = _note(step, role, room - 1 - width(times) - min(width(name), _NAME_AT_LEAST + 8) - 1)
+        note = _note(step, role, room - 1 - width(times) - min(width(name), _NAME_KEPT) - 1)
         line = spread(name, [(" ", ""), *note, *times], room - 1)
         if row == state.tree.at:
             line = [("▶", "accent"), *line]
@@ -66,7 +67,7 @@ def _name(state: State, outline: Outline, step: Step, role: Role | None, room: i
 
 
 def _note(step: Step, role: Role | None, room: int) -> Line:
-    """The value that the span holds and its part in the walk. The word gives way to the value."""
+    """The value that the span holds and its part in the walk."""
     if not role:
         word = "recovered" if step.recovered else "running" if step.span.running else ""
         return [(word, "muted")] if len(word) <= room else []
@@ -74,16 +75,22 @@ def _note(step: Step, role: Role | None, room: int) -> Line:
     if role.name == "other_source":
         return [(look.word, "muted")] if step.error is None and len(look.word) <= room else []
     if look.style == "origin":
-        value = shorten(role.value or "", max(min(room - 2, 24), 4))
-        words = (
-            f"{value} {look.word}".strip() if len(value) + len(look.word) + 3 <= room else value or look.word
-        )
-        return [(f" {words} ", "origin badge")]
-    value = "" if look.style == "dead" else shorten(role.value or "", max(min(room, 24), 4))
-    if role.given and len(role.given) + len(value) + 3 <= room:
-        value = f"{role.given} → {value}"
-    word = look.word if len(value) + len(look.word) < room else ""
+        value, word = _sharing(role.value or "", look.word, room - 2)
+        return [(f" {f'{value} {word}'.strip()} ", "origin badge")]
+    value = "" if look.style == "dead" else role.value or ""
+    if role.given and width([(both := f"{role.given} → {value}", "")]) <= min(room, _VALUE_AT_MOST):
+        value = both
+    value, word = _sharing(value, look.word, room)
     return [(value, look.style + " bold"), (" " if value and word else "", ""), (word, look.style)]
+
+
+def _sharing(value: str, word: str, room: int) -> tuple[str, str]:
+    """The word gives way to a whole value, but not to a part of one."""
+    size, beside = width([(value, "")]), room - len(word) - bool(word)
+    if size <= min(max(room, _VALUE_AT_LEAST), _VALUE_AT_MOST):
+        return value, word if size <= beside else ""
+    kept = min(beside, _VALUE_AT_MOST)
+    return text_of(crop([(value, "")], kept)) if kept >= _VALUE_AT_LEAST else "", word
 
 
 def _times(outline: Outline, step: Step, role: Role | None, room: int) -> Line:
