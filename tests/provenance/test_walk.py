@@ -239,3 +239,11 @@ def test_round_amounts_are_linked_where_the_prompt_gives_the_formula(repair, ded
         fails("payout_cents", repair - deductible),
     )
     assert (walk.verdict, walk.path[1].operands) == ("traced", [str(repair), str(deductible)])
+
+
+def test_a_value_is_found_whole_in_a_very_long_text():
+    filler = "line 120500 of a log, at 20.5 ms\n" * 3000
+    assert walked(finds(f"{filler}total 2,050 due\n{filler}"), fails("size", 2050)).verdict == "traced"
+    assert walked(finds(f"{filler}ref K-20501\n{filler}"), fails("id", "K-2050")).candidates[0].operands == [
+        "K-20501"
+    ]

@@ -43,8 +43,8 @@ def _back_to_writer(finding: Finding, value: Value, said: str) -> Finding:
         assert outer
         finding.why = f"{said} from {title(outer)}, which it runs inside"
         held = reading(run).arguments(outer).hits(value)
-        before = [s for s in run.below(outer) if s.caller is outer and s.position < tool.position]
-        earlier = producer(Work(run, [s for s in before if s.kind == "tool"]), value)
+        before = run.steps[outer.index + 1 : tool.index]
+        earlier = producer(Work(run, [s for s in before if s.kind == "tool" and s.caller is outer]), value)
         given = Question(run, outer, "argument", held[0].value()) if held else None
         finding.leads = [given or earlier or _supplied(run, outer, value)]
         return finding

@@ -12,7 +12,7 @@ from tracetui.provenance.copies import first_appearance, holders
 from tracetui.provenance.doubts import lost_results, unexplained, with_gaps
 from tracetui.provenance.expressions import ALL_PAIRS
 from tracetui.provenance.leads import lead_to, place_of
-from tracetui.provenance.operands import Operand, gather
+from tracetui.provenance.operands import MOST_AMOUNTS, Operand, gather
 from tracetui.provenance.salience import Salience
 from tracetui.provenance.trail import Finding, Inquiry, Question, brief, finding_for, reading, stopped
 from tracetui.provenance.values import Value, plain
@@ -46,7 +46,9 @@ def calculated(inquiry: Inquiry, question: Question) -> Finding | None:
     else:
         finding = _undecided(inquiry, question, view, derivation, inputs)
     finding.candidates[:0] = [_candidate(run, view, fit) for fit in fits if fit is not derivation.link]
-    if len(pool.amounts) > ALL_PAIRS:
+    if len(pool.amounts) == MOST_AMOUNTS:
+        finding.notes.append(f"only the {MOST_AMOUNTS:,} most prominent amounts of the context were tried")
+    elif len(pool.amounts) > ALL_PAIRS:
         tried = "all pairs were tried, and longer sums only of the most prominent"
         finding.notes.append(f"of {len(pool.amounts):,} amounts, {tried}")
     return finding

@@ -1,7 +1,9 @@
 """A payload, ready to be searched for values."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 from msgspec import UNSET
@@ -17,6 +19,10 @@ from tracetui.provenance.values import Value, parse, spell
 Path = tuple[str | int, ...]
 
 _NEARBY = 40
+# Text longer than this is tokenised only around the places that could match.
+_LONG, _WINDOW = 20_000, 300
+_MOST_IN_A_LEAF = 50
+_SPACE = re.compile(r"\s")
 
 
 class Hit(NamedTuple):
@@ -37,7 +43,9 @@ class Hit(NamedTuple):
 
     @property
     def in_prose(self) -> bool:
-        return isinstance(self.scalar, str) and len(self.scalar.strip()) > self.end - self.start
+        return isinstance(self.scalar, str) and (
+            self.start > _NEARBY or len(self.scalar[: self.end + _NEARBY].strip()) > self.end - self.start
+        )
 
     @property
     def nearby(self) -> str:
@@ -46,7 +54,7 @@ class Hit(NamedTuple):
     @property
     def at_cut(self) -> bool:
         """`205` at the very end of cut text may be the start of `2050`."""
-        return isinstance(self.scalar, Cut) and not self.scalar[self.end :].strip(".,-…")
+        return isinstance(self.scalar, Cut) and not self.scalar[self.end : self.end + _NEARBY].strip(".,-…")
 
     def value(self, hint: str = "") -> Value:
         """The value as it is spelled here. Prose names nothing, so there the hint stands for the name."""
@@ -69,7 +77,8 @@ class Contents:
         # A map can be keyed by the values themselves: ids, dates, file names.
         self.keys = {k: path[:i] for path, _ in self.leaves for i, k in enumerate(path) if isinstance(k, str)}
         self._found: dict[Value, list[Hit]] = {}
-        self.text = "\n".join([*(spell(scalar) for _, scalar in self.leaves), *self.keys]).lower()
+        self._texts = [spell(scalar).lower() for _, scalar in self.leaves]
+        self.text = "\n".join([*self._texts, *map(str.lower, self.keys)])
 
     def hits(self, value: Value) -> list[Hit]:
         for clue in clues(value):
@@ -81,27 +90,41 @@ class Contents:
 
     def _hits(self, value: Value) -> Iterator[Hit]:
         wanted = clues(value)
-        for path, scalar in self.leaves:
-            text = spell(scalar).lower()
-            if any(clue in text for clue in wanted):
-                name = ".".join(key for key in path[-2:] if isinstance(key, str))
-                for match in matches(value, scalar, name):
-                    yield Hit(path, scalar, *match)
+        for path, scalar, text in self._having(wanted):
+            name = ".".join(key for key in path[-2:] if isinstance(key, str))
+            if len(text) <= _LONG or len(value.text) > _WINDOW:
+                found = (Hit(path, scalar, *match) for match in matches(value, scalar, name))
+            else:
+                found = (
+                    Hit(path, scalar, at + start, at + end, how)
+                    for at, window in _windows(scalar, text, wanted)
+                    for start, end, how in matches(value, window, name)
+                )
+            yield from islice(found, _MOST_IN_A_LEAF)
         for key, path in self.keys.items():
             if not value.common and any(clue in key.lower() for clue in wanted):
                 whole = (match for match in matches(value, key) if match.end - match.start == len(key))
                 yield from (Hit(path, key, *match, is_key=True) for match in whole)
 
+    def _having(self, wanted: Sequence[str]) -> Iterator[tuple[Path, Any, str]]:
+        """The leaves whose lower-cased text has any of these, with that text."""
+        texts = self._texts
+        for index in sorted({i for clue in wanted for i, text in enumerate(texts) if clue in text}):
+            yield (*self.leaves[index], texts[index])
+
     @cached_property
     def literals(self) -> list[Hit]:
-        """Every value here: each short leaf, and the literals inside the longer ones."""
-        found = []
-        for path, scalar in self.leaves:
-            text = spell(scalar)
-            inside = literals(text) if isinstance(scalar, str) and _is_composite(text) else []
-            spans = [(0, len(text))] if not inside and 0 < len(text) <= 80 else inside
-            found += [Hit(path, scalar, start, end, "") for start, end in spans]
-        return found
+        """Every value here: each short leaf, and the literals inside the longer ones, or their start."""
+        return [
+            hit for path, scalar in self.leaves for hit in _literals_in(path, scalar, spell(scalar)[:_LONG])
+        ]
+
+    def literals_with(self, wanted: Sequence[str]) -> Iterator[Hit]:
+        """The values that may have any of these lower-case texts in them."""
+        for path, scalar, text in self._having(wanted):
+            windows = [(0, spell(scalar))] if len(text) <= _LONG else _windows(scalar, text, wanted)
+            for at, window in islice(windows, _MOST_IN_A_LEAF):
+                yield from _literals_in(path, scalar, window, at)
 
     @cached_property
     def loss(self) -> str:
@@ -110,6 +133,27 @@ class Contents:
         if any(isinstance(text, Cut) for text in texts):
             return "cut short"
         return "redacted" if any(map(redacted, texts)) else ""
+
+
+def _windows(text: str, lowered: str, wanted: Sequence[str]) -> Iterator[tuple[int, str]]:
+    """The stretches of a long text around its clues, each cut at white space and with its offset."""
+    done = 0
+    for clue in re.finditer("|".join(map(re.escape, wanted)), lowered):
+        if clue.start() >= done:
+            start, stop = max(clue.start() - _WINDOW, 0), clue.end() + _WINDOW
+            before, after = (
+                _SPACE.search(text, start, clue.start()),
+                _SPACE.search(text, stop, stop + _WINDOW),
+            )
+            start, stop = before.end() if before and start else start, after.start() if after else stop
+            done = stop - _WINDOW // 2
+            yield start, text[start:stop]
+
+
+def _literals_in(path: Path, scalar: Any, text: str, at: int = 0) -> list[Hit]:
+    inside = literals(text) if isinstance(scalar, str) and _is_composite(text) else []
+    spans = [(0, len(text))] if not inside and 0 < len(text) <= 80 else inside
+    return [Hit(path, scalar, at + start, at + end, "") for start, end in spans]
 
 
 def _is_composite(text: str) -> bool:

@@ -94,7 +94,7 @@ def _cut_from(items: list[Item], value: Value) -> Iterator[Ingredient]:
     """`0.9.0` can be read off `chart-0.9.0`. Part of an address is another address."""
     wanted = value.text.lower()
     for item in items if 2 < len(wanted) < 80 and "@" not in wanted else ():
-        for hit in item.contents.literals if wanted in item.contents.text else ():
+        for hit in item.contents.literals_with([wanted]) if wanted in item.contents.text else ():
             if re.search(rf"(?<![^-_@]){re.escape(wanted)}(?![^-_@])", hit.text.lower()):
                 yield item, hit
 

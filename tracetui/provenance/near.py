@@ -26,7 +26,7 @@ def near_misses(view: View, value: Value) -> list[NearMiss]:
     found: dict[str, NearMiss] = {}
     for item in view.items:
         if item.part.role != "assistant" and any(half in item.contents.text for half in halves):
-            for hit in item.contents.literals:
+            for hit in item.contents.literals_with(halves):
                 text = hit.text.lower()
                 if text not in found and (how := _likeness(wanted, digits, text, value)):
                     found[text] = NearMiss(item, hit, how)

@@ -12,7 +12,7 @@ from tracetui.provenance.tokens import tokens
 from tracetui.provenance.values import number_in
 
 _LARGEST = Decimal(10) ** 15
-_LONGEST_TEXT = 200_000
+_LONGEST_TEXT = 100_000
 
 
 class Number(NamedTuple):
@@ -48,7 +48,7 @@ def _numbers(contents: Contents) -> Iterator[Number]:
             if isinstance(key, int):
                 lengths[path[:depth]] = key + 1
         number = number_in(scalar)
-        written = tokens(scalar) if isinstance(scalar, str) and len(scalar) < _LONGEST_TEXT else ()
+        written = tokens(scalar[:_LONGEST_TEXT]) if isinstance(scalar, str) else ()
         if number is None and not written:
             continue
         name = ".".join(str(key) for key in path[-2:] if not is_id_key(key))

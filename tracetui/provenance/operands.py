@@ -1,5 +1,6 @@
 """The numbers in a context, each weighed by how likely the model was to calculate with it."""
 
+import heapq
 from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
@@ -13,6 +14,8 @@ from tracetui.provenance.salience import Salience
 from tracetui.provenance.values import Value
 from tracetui.provenance.view import Item
 
+MOST_AMOUNTS = 1000
+"""Among more than this, some pair fits any value, so only the most prominent are searched."""
 _LONGEST_COLUMN = 12
 _SPOKEN = 0.3
 _UNLIKE, _ODD, _ALTERNATIVES, _LISTED, _LENGTH = 0.01, 0.5, 0.15, 0.3, 0.5
@@ -49,7 +52,7 @@ def gather(items: list[Item], value: Value, salience: Salience) -> Pool:
     amounts: list[Operand] = []
     factors: list[Operand] = []
     for item in items:
-        for held in numbers_in(item.contents):
+        for held in numbers_in(item.contents)[: MOST_AMOUNTS * 5]:
             if held.number == value.number:
                 continue
             weight = salience.of(item, held)
@@ -61,7 +64,8 @@ def gather(items: list[Item], value: Value, salience: Salience) -> Pool:
             if held.number > 0 and held.number != 1 and (fit := _fit_as_factor(held)):
                 factors.append(Operand(item, held, held.number, weight * fit))
     merged = _merged(amounts)
-    return Pool(list(merged.values()), list(_merged(factors).values()), _columns(amounts, factors, merged))
+    likeliest = heapq.nlargest(MOST_AMOUNTS, merged.values(), key=lambda operand: operand.weight)
+    return Pool(likeliest, list(_merged(factors).values()), _columns(amounts, factors, merged))
 
 
 def _fit(held: Number, value: Value) -> float:

@@ -37,7 +37,11 @@ def signals(run: Run, tool: Step, result: Contents, hit: Hit) -> list[str]:
     if tool.error is not None or not may_warn(run, tool, result):
         return []
     path = hit.path
-    about = [(at, scalar) for at, scalar in result.leaves if at != path and _concerns(at, path, result)]
+    about = [
+        (at, scalar)
+        for at, scalar in result.leaves
+        if at != path and _same_rows(at, path) and _concerns(at, path, result)
+    ]
     found = [*_low_confidence(result, about, path), *_flags(about, result, path), *_in_prose(hit)]
     return list(dict.fromkeys(found + _about_the_step(run, tool)))
 
@@ -65,6 +69,14 @@ def _about_the_step(run: Run, tool: Step) -> list[str]:
     return found
 
 
+def _same_rows(at: Path, path: Path) -> bool:
+    """Not where the two part at a list's index: a note in one row says nothing of another."""
+    for one, other in zip(at, path, strict=False):
+        if one != other:
+            return not isinstance(one, int)
+    return True
+
+
 def _concerns(at: Path, path: Path, result: Contents) -> bool:
     """A note is about a value if it sits in a record that holds it, or names it."""
     # A span's own attributes rate a field of the result by its name: `ocr.field.area.confidence`.
@@ -76,7 +88,7 @@ def _concerns(at: Path, path: Path, result: Contents) -> bool:
         return True
     shared = next((i for i, (a, b) in enumerate(zip(at, path, strict=False)) if a != b), len(path))
     keys = [key for key in at[shared:] if isinstance(key, str)]
-    if not keys or isinstance(at[shared], int):
+    if not keys:
         return False
     subject = _subject(keys, result)
     if subject:
@@ -120,11 +132,13 @@ def _low_confidence(result: Contents, about: list[tuple[Path, Any]], path: Path)
         return
     # The value's own rating overrides that of the record around it.
     at, scalar, level = max(rated, key=lambda r: (not _is_summary(str(r[0][-1])), _closeness(r[0], path)))
+    if level >= _LOW_BESIDE_MEAN:
+        return
     others = [(p, c) for p, s in result.leaves if p != at and (c := _confidence(p, s)) is not None]
     stated = [c for p, c in others if _is_summary(str(p[-1]))]
     levels = stated[:1] or [c for _, c in others]
     mean = sum(levels) / len(levels) if levels else None
-    if level < _LOW or (mean and level < _LOW_BESIDE_MEAN and mean - level >= _BELOW_MEAN):
+    if level < _LOW or (mean and mean - level >= _BELOW_MEAN):
         against = f", {'mean' if stated else 'others'} {round(mean, 2):g}" if mean is not None else ""
         yield f"confidence {spell(scalar)}{against}"
 

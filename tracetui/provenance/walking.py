@@ -185,9 +185,11 @@ def _suspects(trail: list[Finding], aside: list[Finding], confident: bool) -> li
 
 
 def _ends(finding: Finding) -> list[Source | None]:
-    while finding.next and not (finding.tied and len(finding.answers) > 1):
-        finding = finding.next
-    return [answer.best for answer in finding.answers] if finding.tied else [finding.best]
+    """Where a trail ends, or each of its branches if they tie."""
+    if not finding.tied:
+        return [finding.best]
+    fork = next((hop for hop in trail_from(finding) if hop.tied and len(hop.answers) > 1), finding)
+    return [answer.best for answer in fork.answers]
 
 
 def _upstream(trail: list[Finding]) -> str:
