@@ -1,6 +1,7 @@
 """A pydantic-ai agent that fails two steps after a misread receipt, traced to a file as it runs.
 
-    pip install 'pydantic-ai-slim[openai]' opentelemetry-sdk opentelemetry-exporter-otlp-json-file
+    pip install 'pydantic-ai-slim[openai]'
+    pip install --pre opentelemetry-sdk opentelemetry-exporter-otlp-json-file
     tracetui traces.jsonl                             # in one terminal
     python examples/expenses_agent.py traces.jsonl    # in another
 

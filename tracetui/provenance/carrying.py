@@ -20,9 +20,9 @@ class Holding(NamedTuple):
 def carriers(run: Run, value: str) -> list[Carrier]:
     """One for each span that holds the value, in the order of the run."""
     found: dict[Step, Carrier] = {}
-    for step, _, hit, kind in holdings(run, parse(value)):
+    for step, side, hit, kind in holdings(run, parse(value)):
         if step not in found:
-            role: Literal["entered", "passed"] = "passed" if found else "entered"
+            role: Literal["entered", "passed"] = "passed" if found or side == "argument" else "entered"
             found[step] = Carrier(**place(run, step, hit.value(), kind), role=role)
     return list(found.values())
 

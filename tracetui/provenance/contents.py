@@ -122,8 +122,8 @@ class Contents:
     def literals_with(self, wanted: Sequence[str]) -> Iterator[Hit]:
         """The values that may have any of these lower-case texts in them."""
         for path, scalar, text in self._having(wanted):
-            windows = [(0, spell(scalar))] if len(text) <= _LONG else _windows(scalar, text, wanted)
-            for at, window in islice(windows, _MOST_IN_A_LEAF):
+            near = (w for clue in wanted for w in islice(_windows(scalar, text, [clue]), _MOST_IN_A_LEAF))
+            for at, window in [(0, spell(scalar))] if len(text) <= _LONG else near:
                 yield from _literals_in(path, scalar, window, at)
 
     @cached_property

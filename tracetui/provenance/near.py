@@ -22,7 +22,12 @@ def near_misses(view: View, value: Value) -> list[NearMiss]:
     if not 3 <= len(wanted) <= 80:
         return []
     digits = max(re.findall(r"\d{4,}", wanted), key=len, default="") if value.is_id else ""
-    halves = (wanted[: len(wanted) // 2 - 1 or 1], wanted[len(wanted) // 2 + 1 :], digits or wanted)
+    halves = (
+        wanted[: len(wanted) // 2 - 1 or 1],
+        wanted[len(wanted) // 2 + 1 :],
+        digits or wanted,
+        wanted[:-1],
+    )
     found: dict[str, NearMiss] = {}
     for item in view.items:
         if item.part.role != "assistant" and any(half in item.contents.text for half in halves):

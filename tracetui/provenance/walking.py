@@ -115,7 +115,7 @@ def _answer(inquiry: Inquiry, run: Run, start: Start, first: Finding) -> Walk:
     trail = trail_from(first)
     behind = _behind(inquiry, trail[-1])
     confident = first.verdict in ("traced", "fabricated")
-    suspects = _suspects(trail, [*start.passed_over, *behind], confident)
+    suspects = _suspects(trail, list(start.passed_over), confident)
     near = near_candidates(trail[-1])
     return Walk(
         trace_id=run.trace_id,
