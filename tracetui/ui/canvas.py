@@ -26,36 +26,46 @@ class Canvas(Widget, can_focus=True):
         old, self.lines = self.lines, lines
         blank: Line = []
         pairs = enumerate(zip_longest(old, lines, fillvalue=blank))
-        stale = [Region(0, y, self._reach(was, now), 1) for y, (was, now) in pairs if was != now]
+        room = self.size.width
+        stale = [Region(0, y, room - _same_end(was, now), 1) for y, (was, now) in pairs if was != now]
         if stale:
             self.refresh(*stale)
 
-    def _reach(self, was: Line, now: Line) -> int:
-        """How far along the row the change goes. Textual always paints a row from its start."""
-        same = takewhile(lambda pair: pair[0] == pair[1], zip(reversed(was), reversed(now), strict=False))
-        return self.size.width - width([piece for piece, _ in same])
-
     def render_lines(self, crop: Region) -> list[Strip]:
         # The widget has no border, padding or tint, so Textual's pass that adds them is only a cost.
-        return [self.render_line(y).crop(crop.x, crop.right) for y in crop.line_range]
+        room = self.size.width
+        return [self._row(y, room).crop(crop.x, crop.right) for y in crop.line_range]
 
     def render_line(self, y: int) -> Strip:
+        return self._row(y, self.size.width)
+
+    def _row(self, y: int, room: int) -> Strip:
         # Textual asks for every row between the first and the last that changed.
         line = self.lines[y] if y < len(self.lines) else []
-        made_from = (line, self.look, self.size.width)
+        made_from = (line, self.look, room)
         if y not in self._strips or self._strips[y][0] != made_from:
-            self._strips[y] = (made_from, self._strip(line))
+            strip = Strip(_segments(line, self.look), width(line))
+            self._strips[y] = (made_from, strip.adjust_cell_length(room, self.look.style("")))
         return self._strips[y][1]
 
-    def _strip(self, line: Line) -> Strip:
-        segments: list[Segment] = []
-        for text, names in line:
-            style = self.look.style(names)
-            # Each change of style costs some forty bytes on the wire, and blanks seldom need one.
-            if segments and text.isspace() and _same_blank(style, segments[-1].style):
-                style = segments[-1].style or style
-            segments.append(Segment(text, style))
-        return Strip(Segment.simplify(segments)).adjust_cell_length(self.size.width, self.look.style(""))
+
+def _same_end(was: Line, now: Line) -> int:
+    """How many cells at the end of a row need no painting. Textual always paints a row from its start."""
+    same = takewhile(lambda pair: pair[0] == pair[1], zip(reversed(was), reversed(now), strict=False))
+    return width([piece for piece, _ in same])
+
+
+def _segments(line: Line, look: Theme) -> list[Segment]:
+    segments: list[Segment] = []
+    last: Style | None = None
+    for text, names in line:
+        style = look.style(names)
+        # Each change of style costs some forty bytes on the wire, and blanks seldom need one.
+        if style is last or (text.isspace() and _same_blank(style, last)):
+            segments[-1] = Segment(segments[-1].text + text, last)
+        else:
+            segments.append(Segment(text, last := style))
+    return segments
 
 
 def _same_blank(one: Style, other: Style | None) -> bool:
