@@ -25,7 +25,7 @@ def test_with_threads_about_workers_are_fresh_interpreters(forking, monkeypatch,
     monkeypatch.delattr(os, "fork")
     assert {pid for _, pid in workers.spread(pids, range(9), None)} == {os.getpid()}
     # With no reader here, whatever is indexed was read by a worker.
-    monkeypatch.setattr("tracetui.store.survey.report_on", None)
+    monkeypatch.setattr("tracetui.store.survey.runs_in", None)
     with Store([write(tmp_path / "t", lines(*map(run, range(20))))]) as store:
         assert len(store.scan()) == 20
 

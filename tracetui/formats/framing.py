@@ -13,7 +13,8 @@ __all__ = ["RECORD_LIMIT", "Batch", "Framer", "boundary", "reread", "unglued"]
 
 RECORD_LIMIT = 256 << 20
 
-_CHUNK = 1 << 19
+_CHUNK = 1 << 18
+"""Small enough that a batch, and what is made of it, stay in the CPU's cache."""
 _BOUNDARY_REACH = 8 << 20
 _MARGIN = rb"\n(?=%b[^\s,}\]])" % LOG_PREFIX
 # Within a JSON value, a closing bracket is followed only by a comma or another closing bracket.

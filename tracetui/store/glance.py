@@ -55,6 +55,13 @@ class Sighting(Struct, gc=False):
     def rooted(self) -> bool:
         return any(not identifier(g.parent_id) and (g.end or not g.start) for g in self.glances)
 
+    def extend(self, later: "Sighting") -> None:
+        """Adds what a summary is made from."""
+        self.glances += later.glances
+        self.suspect |= later.suspect
+        if later.decoded:
+            self.decoded = (self.decoded or []) + later.decoded
+
 
 class Found(Struct):
     runs: dict[tuple[str, int], Sighting] = {}

@@ -39,6 +39,20 @@ class Entry(Struct, gc=False, array_like=True):
         """As far as is known: without a summary, a failure may yet turn out to have been recovered."""
         return self.summary.status == "failed" if self.summary else self.suspect
 
+    def extend(self, part: "Entry") -> None:
+        """Takes in later records of the same run."""
+        if isinstance(self.places, bytes):
+            self.places = bytearray(self.places)
+        self.places += part.places
+        self.start = min(self.start or part.start, part.start or self.start)
+        self.end = max(self.end, part.end)
+        self.suspect |= part.suspect
+        self.links += part.links
+        self.skimmed &= part.skimmed
+        self.shared |= part.shared
+        self.logs_only &= part.logs_only
+        self.summary = None
+
 
 class Index:
     def __init__(self) -> None:
@@ -59,7 +73,7 @@ class Index:
             part.summary = part.summary and replace(part.summary, trace_id=name)
         entry = self.entries.get(name) or self._logs.pop(name, None)
         if entry and not part.prose:
-            _extend(entry, part)
+            entry.extend(part)
         else:
             entry = part
         # Log records whose spans have not come are no run yet.
@@ -108,16 +122,3 @@ def earliness(entry: Entry) -> int:
 def lateness(entry: Entry) -> int:
     """The latest run is the one that ended last, and of several the one that was written last."""
     return entry.end << 64 | address_in(entry.places, -PLACE_BYTES)
-
-
-def _extend(entry: Entry, part: Entry) -> None:
-    if isinstance(entry.places, bytes):
-        entry.places = bytearray(entry.places)
-    entry.places += part.places
-    entry.start = min(entry.start or part.start, part.start or entry.start)
-    entry.end = max(entry.end, part.end)
-    entry.suspect |= part.suspect
-    entry.skimmed &= part.skimmed
-    entry.shared |= part.shared
-    entry.logs_only &= part.logs_only
-    entry.summary = None

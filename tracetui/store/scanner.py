@@ -13,7 +13,7 @@ from tracetui.sources import Gone, Segment
 from tracetui.store import workers
 from tracetui.store.damage import Flaw, Flaws
 from tracetui.store.index import Entry, Index
-from tracetui.store.survey import Block, Report, Wants, blocks_between, cuts, report_on, survey
+from tracetui.store.survey import Block, Report, Tally, Wants, blocks_between, cuts, survey
 
 Progress = Callable[[int, int], None]
 
@@ -114,7 +114,9 @@ class Scanner:
             yield from survey(wants, Block(number, reading.framer))
             if (reading.prose or not reading.traces) and (text := _prose(self.segments[number])):
                 reading.prose = True
-                yield report_on(Batch([0], [len(text)], [text]), number, 0, wants, prose=True)
+                tally = Tally(number, wants, prose=True)
+                tally.add(Batch([0], [len(text)], [text]))
+                yield tally.closed(0)
 
     def _spread(self, wants: Wants, blocks: list[Block]) -> Iterator[Report]:
         if _size(blocks) < PARALLEL_BYTES:
