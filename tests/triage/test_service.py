@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from benchmarks.triage import Service, accept, append
-from tests.triage.runs import finder, link, model, payment, root, tool
+from tests.triage.runs import finder, link, model, payment, root, tool, triage
 
 
 @pytest.fixture
@@ -193,3 +193,16 @@ def test_a_pipe_has_no_history_and_its_end_ends_the_service(tmp_path):
         service.process.communicate("".join(json.dumps(record) + "\n" for record in records).encode(), 60)
         assert service.process.returncode == 0
     assert {a["trace_id"]: a["complete"] for a in service.alerts} == {"whole": True, "cut": False, "1": True}
+
+
+@pytest.mark.parametrize("together", [False, True], ids=["lines", "one record"])
+def test_an_unreadable_span_weakens_its_own_run_only_as_it_does_at_rest(tmp_path, path, capsys, together):
+    spans = [*payment("sound"), *payment("hurt")]
+    spans[6]["events"] = 5
+    append(path, [spans] if together else spans)
+    with Service(tmp_path, "-", stdin=subprocess.PIPE) as service:
+        service.process.communicate(path.read_bytes(), 60)
+        assert service.process.returncode == 0
+    for alerts in (service.alerts, triage(capsys, path, "--annotate", tmp_path / "copy")[1]):
+        assert {a["trace_id"]: a["verdict"] for a in alerts} == {"sound": "traced", "hurt": "unknown"}
+    assert (tmp_path / "copy").read_text().count("tracetui.verdict") == 2

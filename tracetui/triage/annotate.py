@@ -93,11 +93,13 @@ def _records(segment: Segment) -> Iterator[tuple[int, int, bytes, list[SpanRef]]
 
 def _held(record: bytes) -> list[SpanRef] | None:
     try:
-        return [SpanRef(span.trace_id, span.span_id) for span in formats.decode(record) if not span.fragment]
+        spans = formats.decode(record)
     except formats.Foreign:
         return []
-    except formats.Unreadable:
-        return None
+    except formats.Unreadable as error:
+        if not (spans := error.kept):
+            return None
+    return [SpanRef(span.trace_id, span.span_id) for span in spans if not span.fragment]
 
 
 def _copy(segment: Segment, start: int, stop: int, copy: IO[bytes]) -> None:
@@ -117,14 +119,10 @@ def _annotated(record: bytes, roots: Mapping[SpanRef, Attributes], done: set[Spa
             pending += item
         elif isinstance(item, dict):
             # Links and log records name a span too, but have no name.
-            container = (
-                jaeger if jaeger.matches(item) else flat if "name" in item and flat.matches(item) else None
-            )
-            if container is None:
+            if not (jaeger.matches(item) or ("name" in item and flat.matches(item))):
                 pending += item.values()
                 continue
-            span = container.spans(item, 0)[0]
-            if (root := SpanRef(span.trace_id, span.span_id)) in roots:
+            for root in roots.keys() & (_held(json.dumps(item).encode()) or ()):
                 _add(item, roots[root])
                 done.add(root)
     body = record.rstrip()

@@ -6,7 +6,7 @@ What a record's own bytes cannot say again later is kept beside it as JSON: that
 
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from tracetui.formats import framing
@@ -14,7 +14,7 @@ from tracetui.formats.framing import Batch
 from tracetui.model import Damage
 from tracetui.sources import Segment
 from tracetui.store.damage import flaw_in
-from tracetui.store.glance import Sighting, runs_in
+from tracetui.store.glance import Found, Sighting, runs_in, salvage
 from tracetui.store.records import is_nameless, is_stand_in
 from tracetui.triage.spool import Held, Spool
 
@@ -29,7 +29,7 @@ class Filer:
 
     def file(self, segment: Segment, batch: Batch, history: bool) -> Iterator[tuple[Held, Sighting]]:
         """Gives each run that grew."""
-        found = runs_in(batch.records)
+        found = _readable(batch.records)
         holders: dict[int, list[Held]] = {}
         grown = [(self._held(sighting, segment), sighting) for sighting in found.runs.values()]
         for held, sighting in grown:
@@ -61,7 +61,7 @@ class Filer:
             if "damage" in facts:
                 self._damaged(record, about, number)
                 continue
-            sightings, names = runs_in([record]).runs.values(), facts.get("names", {})
+            sightings, names = _readable([record]).runs.values(), facts.get("names", {})
             holders = [self._spool.hold(names.get(s.trace_id, s.trace_id), s.trace_id) for s in sightings]
             self._spool.add(record, about, holders, number)
             for held, sighting in zip(holders, sightings, strict=True):
@@ -81,7 +81,7 @@ class Filer:
 
     def _damaged(self, record: bytes, about: str | None, saved_as: int = 0) -> None:
         """It counts against the runs that it names and, if it may have held others, all that are going."""
-        flaw = flaw_in(record, 0, "")
+        flaw = flaw_in(record, 0, "", runs_in([record]).partial.get(0))
         holders = {name: self._spool.hold(name, name) for name in flaw.named}
         if flaw.batch or not flaw.named:
             holders |= self._spool.unfinished
@@ -90,3 +90,9 @@ class Filer:
             held.damaged = True
         if fresh or saved_as:
             self._spool.add(record, about, fresh, saved_as)
+
+
+def _readable(records: Sequence[bytes]) -> Found:
+    found = runs_in(records)
+    salvage(found)
+    return found

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tracetui.assembly import build_run
+from tracetui.formats import Unreadable
 from tracetui.formats.skim_batch import layout_of
 from tracetui.model import Damage, Run, Span
 from tracetui.store.glance import Sighting
@@ -173,8 +174,14 @@ class Spool:
             return None
         spans: list[Span] = []
         for record in records:
-            # A step record with no number of its own is told its place in the run.
-            found = decode(record) if is_nameless(held.read_as) else decode(record, position=len(spans))
+            try:
+                # A step record with no number of its own is told its place in the run.
+                found = decode(record) if is_nameless(held.read_as) else decode(record, position=len(spans))
+            except Unreadable as error:
+                found = error.kept
+                # The skim does not look inside payloads, so this may be the first that is known of it.
+                if not damage and (not found or held.read_as in error.losers):
+                    damage.append(Damage("the spool", 0, str(error)))
             own = (span for span in found if span.trace_id == held.read_as)
             spans += [replace(span, trace_id=held.trace_id) for span in own]
         if self._state.known(held.trace_id).dropped:
