@@ -99,10 +99,9 @@ def test_headless_commands_do_not_import_the_screen():
     assert not {"textual", "rich", "asyncio", "watchfiles"} & set(modules)
 
 
-def test_a_span_that_is_both_a_suspect_and_ruled_out_says_for_which_value(capsys):
+def test_a_span_that_is_ruled_out_says_for_which_value(capsys):
     main(["walk", CLAIMS])
     assert [line.partition(": ")[2] for line in capsys.readouterr().out.splitlines() if "[c2]" in line] == [
-        "documents = DOC-7731",
         "does not hold the value (looking for -4500)",
     ]
 

@@ -42,7 +42,7 @@ FIRST_SCREEN = """
 │    2 model call                    1.9s│ error                               │
 │ ○  2 fetch_claim    25000 operand  1.0s│  ValidationError: payout_cents must │
 │    3 model call                    1.9s│  be non-negative, got -4500         │
-│ ◇  3 list_documents      upstream  1.0s│                                     │
+│ ·  3 list_documents     ruled out  1.0s│                                     │
 │    4 model call                    1.9s│ arguments                           │
 │ ◆  4 ocr_document     205 origin   1.0s│  claim_id: CLM-91077                │
 │    5 model call                    1.9s│  decision: approve                  │
