@@ -7,6 +7,8 @@ import pytest
 
 from tests.store import traffic
 from tests.store.traffic import append, outline, plainly, write
+from tracetui import formats
+from tracetui.assembly import build_run
 from tracetui.store import Store, ending
 
 TOOL = {"gen_ai.operation.name": "execute_tool"}
@@ -162,3 +164,27 @@ def test_every_outside_trace_has_the_summary_of_its_full_run(corpus):
             assert {s.trace_id: s for s in store.runs()} == {
                 t: r.summary for t, r in plainly(records).items()
             }
+
+
+def transcript(rng, number):
+    call = {"id": "c", "type": "function", "function": {"name": "pay", "arguments": "{}"}}
+    result = rng.choice(["paid", "Error: closed", '{"error": null}', '{"error": "closed"}', "no error"])
+    messages = [
+        {"role": rng.choice(["system", "user", "assistant"]), "content": f"Ticket {number}"},
+        {"role": "assistant", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "c", "content": result},
+    ]
+    return rng.choice([messages, {"messages": messages}, {"traj": messages, "id": f"talk-{number}"}])
+
+
+@pytest.mark.parametrize("seed", SEEDS[:6])
+def test_transcripts_that_are_indexed_unread(seed, tmp_path, forking):
+    rng = random.Random(seed)
+    records = [json.dumps(transcript(rng, number)) + "\n" for number in range(40)]
+    path = write(tmp_path / "t", "".join(records))
+    with Store([path]) as unread, Store([path]) as read:
+        expected = read.runs()
+        assert unread.failed() == [summary.trace_id for summary in expected if summary.status == "failed"]
+        assert unread.runs() == expected
+    plain = [build_run(formats.decode(record.encode())).summary for record in records]
+    assert [(s.label, s.status, s.spans) for s in expected] == [(s.label, s.status, s.spans) for s in plain]

@@ -12,7 +12,6 @@ from tracetui.payloads import parsed
 NAME = "adk"
 _REQUEST, _RESPONSE = "gcp.vertex.agent.llm_request", "gcp.vertex.agent.llm_response"
 _ARGUMENTS, _RESULT = "gcp.vertex.agent.tool_call_args", "gcp.vertex.agent.tool_response"
-KIND_KEYS = ()
 MARKERS = (_REQUEST, _ARGUMENTS, _RESULT, "gen_ai.tool.name")
 ADVICE = dict.fromkeys(("action", "observation", "context"), "set ADK_CAPTURE_MESSAGE_CONTENT_IN_SPANS=true")
 

@@ -16,9 +16,9 @@ _STACK = r"Traceback \(most recent call last\)|\n\s+at \S.*:\d+|\n\s+File \""
 
 def error_of(span: Span, is_call: bool) -> str | None:
     """Only a tool or model call fails without saying so in its status: other spans log what they catch."""
-    if span.status != "error" and not is_call:
-        return None
     attributes = span.attributes
+    if span.status != "error" and not (is_call and (span.events or attributes.keys() & ERROR_KEYS)):
+        return None
     raised = next((e.attributes for e in reversed(span.events) if e.name == "exception"), None)
     named = word(attributes, ("error.type",))
     if span.status != "error":

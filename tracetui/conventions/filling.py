@@ -54,7 +54,10 @@ def tool(
 def _whole_or_cut(step: Step, value: Any) -> Any:
     if type(value) is not str or len(value) < gaps.SHORTEST_LIMIT:
         return value
-    return next((held for held in gaps.with_cuts(step.span.attributes).values() if held == value), value)
+    marked = gaps.with_cuts(step.span.attributes)
+    if marked is step.span.attributes:
+        return value
+    return next((held for held in marked.values() if held == value), value)
 
 
 def _arguments(value: Any) -> Any:
@@ -124,7 +127,7 @@ def by_kind(step: Step, inputs: str, outputs: str, *, name: Any = None) -> None:
 def pins(step: Step, model: Any, settings: Any = None) -> None:
     if model and step.facts.model is UNSET:
         step.facts.model = model
-    if isinstance(settings := parsed(settings), dict):
+    if settings and isinstance(settings := parsed(settings), dict):
         found = {key: settings[key] for key in SAMPLING if settings.get(key) not in (None, [])}
         known = step.facts.sampling or {}
         step.facts.sampling = (found | known or UNSET) if isinstance(known, dict) else known
@@ -135,7 +138,7 @@ def usage(
 ) -> None:
     if step.usage or not isinstance(record := parsed(record), dict):
         return
-    read, written = (_number(messages.held(record, keys)) for keys in (inputs, outputs))
+    read, written = _number(messages.held(record, inputs)), _number(messages.held(record, outputs))
     if read is not None or written is not None or cost is not None:
         step.usage = Usage(
             None if read is None else int(read), None if written is None else int(written), _number(cost)
@@ -143,6 +146,8 @@ def usage(
 
 
 def _number(value: Any) -> float | None:
+    if value is None or value is UNSET:
+        return None
     try:
         number = float(value)
     except (TypeError, ValueError, OverflowError):

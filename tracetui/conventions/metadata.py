@@ -59,8 +59,8 @@ def own_attributes(attributes: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def about_result(attributes: Mapping[str, Any]) -> dict[str, Any]:
-    own = own_attributes(attributes)
-    return {key: opened(value) for key, value in own.items() if not key.startswith(_CIRCUMSTANCES)}
+    own = filter(_is_own, attributes)
+    return {key: opened(attributes[key]) for key in own if not key.startswith(_CIRCUMSTANCES)}
 
 
 @lru_cache(maxsize=4096)

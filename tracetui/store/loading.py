@@ -55,9 +55,13 @@ class Loader:
             self._runs.put(entry.trace_id, now, _weight(entry, now))
         return now.run
 
+    def holds(self, entry: Entry) -> bool:
+        """Whether the run has been opened lately, so that opening it again costs little."""
+        return self._runs.get(entry.trace_id) is not None
+
     def summary(self, entry: Entry) -> RunSummary:
         ordinary = entry.skimmed and not (entry.suspect or entry.read_as)
-        if ordinary and not self._runs.get(entry.trace_id) and (records := self.records(entry)):
+        if ordinary and not self.holds(entry) and (records := self.records(entry)):
             for sighting in runs_in(records).runs.values():
                 if quick := quick_summary(sighting):
                     return quick
@@ -92,11 +96,10 @@ class Loader:
                 lost = lost or [Flaw(address, length, str(error))]
                 continue
             except (Unreadable, Foreign) as error:
-                share, losers = (error.kept, error.losers) if isinstance(error, Unreadable) else ([], ())
-                if not share or entry.trace_id in losers or entry.read_as in losers:
-                    # The skim does not look inside payloads, so this may be the first that is known of it.
-                    lost.append(Flaw(address, length, str(error), (entry.trace_id,)))
-                    self._flaws.add(lost[-1])
+                # The skim does not look inside payloads, so this may be the first that is known of it.
+                lost.append(Flaw(address, length, str(error), (entry.trace_id,)))
+                self._flaws.add(lost[-1])
+                share = error.kept if isinstance(error, Unreadable) else []
             spans += (replace(span, trace_id=entry.trace_id) for span in share) if entry.read_as else share
         return _Loaded(places, spans, lost, known.described)
 

@@ -207,7 +207,9 @@ class Store:
 
     def _neighbours(self, trace_ids: Iterable[str], text: str = "") -> list[Run]:
         def fits(entry: Entry) -> bool:
-            records = self._loader.records(entry) if text else None
+            # The run that is being walked is its own neighbour, and a long one is not worth reading again.
+            at_hand = len(entry.places) > JOB_RECORDS * PLACE_BYTES and self._loader.holds(entry)
+            records = self._loader.records(entry) if text and not at_hand else None
             return not records or may_hold(records, text)
 
         entries = filter(None, map(self.index.entries.get, trace_ids))
