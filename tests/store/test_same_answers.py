@@ -4,6 +4,7 @@ import json
 import random
 
 import pytest
+from msgspec.structs import replace
 
 from tests.store import traffic
 from tests.store.traffic import append, outline, plainly, write
@@ -187,4 +188,4 @@ def test_transcripts_that_are_indexed_unread(seed, tmp_path, forking):
         assert unread.failed() == [summary.trace_id for summary in expected if summary.status == "failed"]
         assert unread.runs() == expected
     plain = [build_run(formats.decode(record.encode())).summary for record in records]
-    assert [(s.label, s.status, s.spans) for s in expected] == [(s.label, s.status, s.spans) for s in plain]
+    assert [replace(s, trace_id="") for s in expected] == [replace(s, trace_id="") for s in plain]

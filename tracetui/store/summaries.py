@@ -8,6 +8,7 @@ from tracetui.assembly.run import build_run, first_said, label_from, user_words
 from tracetui.formats import skim
 from tracetui.formats.fields import identifier
 from tracetui.formats.skim import Glance
+from tracetui.formats.transcript import KIND
 from tracetui.model import Kind, RunSummary, Span
 from tracetui.store.glance import Sighting
 from tracetui.store.markers import markers_of, opening_parts
@@ -33,7 +34,21 @@ def _built(sighting: Sighting, spans: list[Span]) -> RunSummary | None:
     ids = [span.span_id for span in spans if not span.fragment]
     # Steps with no number are named by their position, which a survey does not know.
     whole = len(spans) == len(sighting.glances) and len(set(ids)) == len(ids) > 0
-    return build_run(spans).summary if whole and sighting.rooted else None
+    if not (whole and sighting.rooted):
+        return None
+    kinds = [span.attributes.get(KIND) for span in spans]
+    if sighting.suspect or kinds[0] not in ("user", "system") or not all(kinds):
+        return build_run(spans).summary
+    # A transcript that did not fail is a flat list, so counting its messages does as well as building it.
+    said = (user_words(conventions.describe(span)) for span in spans if span.attributes[KIND] == "user")
+    return RunSummary(
+        trace_id=sighting.trace_id,
+        name="transcript",
+        label=label_from(next(filter(None, said), "")),
+        spans=len(spans),
+        model_calls=kinds.count("model"),
+        tool_calls=kinds.count("tool"),
+    )
 
 
 def _distinct(glances: list[Glance]) -> dict[str, Glance]:
