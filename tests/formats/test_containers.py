@@ -236,3 +236,11 @@ def test_json_that_is_no_trace_is_named(record, what):
 def test_a_broken_record_is_unreadable(record):
     with pytest.raises(formats.Unreadable):
         formats.decode(record.encode())
+
+
+def test_a_langfuse_trace_keeps_the_observations_beside_a_broken_one():
+    with pytest.raises(formats.Unreadable) as raised:
+        decoded(
+            {"id": TRACE, "observations": [OBSERVATION | {"id": "bad", "startTime": "soon"}, OBSERVATION]}
+        )
+    assert ([span.span_id for span in raised.value.kept], raised.value.losers) == ([SPAN], (TRACE,))

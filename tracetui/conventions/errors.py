@@ -5,8 +5,8 @@ import re
 from tracetui.messages import word
 from tracetui.model import Span
 
-STATUS_KEYS = ("gen_ai.tool.status", "tool.status")
-ERROR_KEYS = ("error.type", *STATUS_KEYS)
+_STATUS_KEYS = ("gen_ai.tool.status", "tool.status")
+ERROR_KEYS = ("error.type", *_STATUS_KEYS)
 """Attributes that can fail a span whose status does not."""
 
 # LangGraph and pydantic-ai raise these to pause or to hand over, and the instrumentation records them.
@@ -22,7 +22,7 @@ def error_of(span: Span, is_call: bool) -> str | None:
     raised = next((e.attributes for e in reversed(span.events) if e.name == "exception"), None)
     named = word(attributes, ("error.type",))
     if span.status != "error":
-        flagged = "error" in (attributes.get(STATUS_KEYS[0]), attributes.get(STATUS_KEYS[1]))
+        flagged = "error" in map(attributes.get, _STATUS_KEYS)
         # An exception on a span that was then marked OK was handled.
         if not flagged and (span.status == "ok" or not (named or raised is not None)):
             return None

@@ -21,6 +21,7 @@ _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", '"': '"', "'"
 _WORDS = {"None": None, "null": None, "True": True, "true": True, "False": False, "false": False}
 _CLOSERS = {"[": "]", "{": "}", "(": ")"}
 _ESCAPE_LEVELS = 4
+_pattern = cache(re.compile)
 
 
 class Parsed(msgspec.Struct):
@@ -145,8 +146,3 @@ def _character(escape: re.Match[str]) -> str:
         return chr(int(code[1:], 16))
     except (ValueError, OverflowError):
         return escape[0]
-
-
-@cache
-def _pattern(source: str) -> re.Pattern[str]:
-    return re.compile(source)
