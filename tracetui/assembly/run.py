@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from tracetui.assembly.askers import join_askers
+from tracetui.assembly.credentials import credentials
 from tracetui.assembly.failures import find_symptom
 from tracetui.assembly.tree import arrange
 from tracetui.conventions import describe
 from tracetui.model import Damage, Event, Part, Run, RunSummary, Span, Step
-from tracetui.payloads import field_name, leaves, redacted
-from tracetui.plain import is_secret_key, masked, shorten, without
+from tracetui.payloads import redacted
+from tracetui.plain import masked, shorten, without
 
 LABEL_LENGTH = 60
 
@@ -107,8 +108,7 @@ def _summarise(run: Run) -> None:
     summary.tool_calls = len(run.timeline) - summary.model_calls
     if run.symptom and not run.symptom.recovered:
         # An error may quote a credential that its call was given, and so may the user's first words.
-        given = leaves(run.symptom.arguments)
-        secrets = {str(leaf) for path, leaf in given if path and leaf and is_secret_key(field_name(path))}
+        secrets = credentials([run.symptom])
         summary.status, summary.error = "failed", without(run.symptom.error or "", secrets)
         summary.label = without(summary.label, secrets)
     elif not run.rooted or any(s.span.running for s in steps):

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from tracetui.assembly.credentials import credentials
 from tracetui.contract import Audit, Finding, Judgement, Row, Trials, trial
 from tracetui.contract import trials as side_by_side
 from tracetui.contract.answer import FORBIDS, Key, spans_of
@@ -12,7 +13,7 @@ from tracetui.contract.recurrence import ENOUGH, Recurrence, Signature, signatur
 from tracetui.model import Step
 from tracetui.plain import counted, masked, shorten, visible
 from tracetui.report.headline import Headline
-from tracetui.report.secrets import hiding, of_steps
+from tracetui.report.secrets import hiding
 from tracetui.report.shell import command_line
 
 QUESTIONS = {"H1": "result cut or lost", "H2": "state dropped it", "H3": "arguments drifted"}
@@ -164,7 +165,7 @@ def _safe(line: str) -> str:
 
 def _deciding(finding: Finding, judgement: Judgement) -> str:
     """A result or an error may quote a credential that its call was given."""
-    return hiding(judgement.deciding, of_steps((finding.earlier, finding.step)))
+    return hiding(judgement.deciding, credentials((finding.earlier, finding.step)))
 
 
 def _section(label: str, lines: list[str]) -> Iterator[str]:

@@ -1,12 +1,10 @@
 """Finds the values that stand under a credential's name, and hides them wherever else they are quoted."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from typing import Any
 
 import msgspec
 
-from tracetui.model import Step
-from tracetui.payloads import leaves
 from tracetui.plain import is_secret_key, masked, shorten, without
 from tracetui.provenance.answer import Place, Walk
 
@@ -20,11 +18,6 @@ def hiding(text: str, secrets: Collection[str]) -> str:
         cut = {secret[:end] + "…" for secret in secrets for end in range(4, min(len(secret), _LONGEST_QUOTE))}
         secrets = {*secrets, *filter(text.__contains__, cut)}
     return masked(without(text, secrets))
-
-
-def of_steps(steps: Iterable[Step]) -> set[str]:
-    found = (pair for step in steps for pair in leaves([step.arguments, step.result]))
-    return {str(leaf) for path, leaf in found if leaf and any(is_secret_key(str(key)) for key in path)}
 
 
 def of_walk(walk: Walk) -> set[str]:
