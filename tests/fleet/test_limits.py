@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from tracetui.fleet.limits import fragment, limits, rejects
 from tracetui.fleet.readings import Field
 from tracetui.fleet.spread import Spread, round_between
+from tracetui.payloads import leaves
 
 AMOUNTS = list(range(1000, 3000, 20))
 numbers = st.integers(-(10**30), 10**30) | st.floats(-1e299, 1e299)
@@ -49,3 +50,10 @@ def test_a_round_limit_stops_the_bad_value_and_passes_the_good_one(bad, good):
 @given(st.lists(numbers, min_size=30, max_size=60))
 def test_most_green_values_are_always_usual(values):
     assert len(Spread(values).usual) >= 0.85 * len(values)
+
+
+def test_a_limit_on_a_named_pair_applies_to_that_pair_alone():
+    path = [path for path, _ in leaves({"settings": [{"name": "area", "value": 205}]})][1]
+    item = fragment(Field("estimate", "argument", path), {"minimum": 600})["properties"]["settings"]["items"]
+    assert item["then"] == {"properties": {"value": {"minimum": 600}}}
+    assert {"properties": {"name": {"const": "area"}}, "required": ["name"]} in item["if"]["anyOf"]

@@ -19,7 +19,7 @@ def join_askers(run: Run) -> None:
     by_id: defaultdict[str, list[Request]] = defaultdict(list)
     waiting: defaultdict[str | None, list[Request]] = defaultdict(list)
     earlier: defaultdict[Step | None, list[Step]] = defaultdict(list)
-    served: set[tuple[Step, int]] = set()
+    unserved: defaultdict[str, list[Request]] = defaultdict(list)
     first_tools: dict[Step, Step] = {}
     callers = _calling_tools(run)
     for step in run.timeline:
@@ -29,17 +29,19 @@ def join_askers(run: Run) -> None:
                 if part.kind == "call":
                     waiting[part.tool].append((step, part))
                     by_id[part.call_id or ""].append((step, part))
+                    unserved[part.call_id or ""].append((step, part))
             continue
         models = earlier[callers[step]]
         if step.asked_by is not None:
             step.asker = run.by_id.get(step.asked_by) or (models[-1] if models else None)
             step.asked = "call id" if step.asked_by in run.by_id else "order"
             continue
-        request = _by_call_id(step, by_id[step.call_id], served) if step.call_id else None
+        request = _by_call_id(step, by_id[step.call_id], unserved[step.call_id]) if step.call_id else None
         request = request or _by_arguments(step, waiting[step.name], models)
         if request:
-            _serve(step, request, waiting[request[1].tool])
-            served.add((request[0], id(request[1])))
+            _serve(step, request)
+            _strike(request, waiting[request[1].tool])
+            _strike(request, unserved[request[1].call_id or ""])
         elif models and not step.asker:
             step.asker = _nearest(step, models[-_RECENT:])
             step.asked = "only call" if _alone(run, step, step.asker, models) else "order"
@@ -58,10 +60,14 @@ def _calling_tools(run: Run) -> dict[Step, Step | None]:
     return callers
 
 
-def _by_call_id(tool: Step, requests: list[Request], served: set[tuple[Step, int]]) -> Request | None:
-    named = [r for r in requests[-_RECENT:] if r[1].tool in (tool.name, None)] or requests[-1:]
-    fresh = [r for r in named if (r[0], id(r[1])) not in served]
-    same = [r for r in fresh or named if same_arguments(r[1].content, tool.arguments)]
+def _by_call_id(tool: Step, requests: list[Request], unserved: list[Request]) -> Request | None:
+    def of_this_tool(found: list[Request]) -> list[Request]:
+        return [r for r in found[-_RECENT:] if r[1].tool in (tool.name, None)]
+
+    fresh = of_this_tool(unserved)
+    named = fresh or of_this_tool(requests) or requests[-1:]
+    fresh = fresh or [r for r in named if r in unserved[-1:]]
+    same = [r for r in named if same_arguments(r[1].content, tool.arguments)]
     # A request that was served is this tool's too only if it ran twice, with the same arguments.
     choices = same or fresh or (named if hole(tool.arguments) else [])
     if not choices:
@@ -84,12 +90,15 @@ def _by_arguments(tool: Step, requests: list[Request], models: list[Step]) -> Re
     return None
 
 
-def _serve(tool: Step, request: Request, waiting: list[Request]) -> None:
-    tool.asker, tool.request = request
+def _strike(request: Request, waiting: list[Request]) -> None:
     for index in range(len(waiting) - 1, max(len(waiting) - _RECENT, 0) - 1, -1):
         if waiting[index] == request:
             del waiting[index]
             break
+
+
+def _serve(tool: Step, request: Request) -> None:
+    tool.asker, tool.request = request
     asked, received = request[1].content, tool.arguments
     lacking = bool(hole(received)) and (received is UNSET or not hole(asked))
     unnamed = not isinstance(received, dict) and same_arguments(asked, received)

@@ -7,6 +7,7 @@ from typing import Any
 
 from tracetui.fleet.readings import Field
 from tracetui.fleet.spread import Spread, is_amount, is_identifier, round_between
+from tracetui.payloads import PairName
 
 Limit = dict[str, Any]
 
@@ -48,7 +49,11 @@ def rejects(limit: Limit, value: Any) -> bool:
 def fragment(field: Field, limit: Limit) -> Limit:
     """The limit at its place in the schema of the tool's arguments or result."""
     for key in reversed(field.path):
-        limit = {"items": limit} if isinstance(key, int) else {"properties": {key: limit}}
+        if isinstance(key, PairName):
+            named = [{"properties": {tag: {"const": str(key)}}, "required": [tag]} for tag in ("name", "key")]
+            limit = {"if": {"anyOf": named}, "then": {"properties": {"value": limit}}}
+        else:
+            limit = {"items": limit} if isinstance(key, int) else {"properties": {key: limit}}
     return limit
 
 

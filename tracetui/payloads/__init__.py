@@ -27,6 +27,12 @@ _BRACKETED_MARKER = (
 _WHOLE_MARKERS = frozenset(("redacted", "Redacted", *("*" * n for n in range(3, 17))))
 
 
+class PairName(str):
+    """In a path, the name of a `{"name": ..., "value": ...}` pair, which stands for the key `value`."""
+
+    __slots__ = ()
+
+
 def loads(data: bytes | str) -> Any:
     """Parse JSON, with the NaN, Infinity and lone surrogates that Python writes. Raises ValueError."""
     try:
@@ -97,7 +103,7 @@ def leaves(value: Any) -> Iterator[tuple[Path, Any]]:
         if isinstance(item, dict):
             # Headers and settings come as pairs, in which the value goes by the name beside it.
             name = item.get("name", item.get("key")) if len(item) == 2 and "value" in item else None
-            named = (*path, name) if isinstance(name, str) else None
+            named = (*path, PairName(name)) if isinstance(name, str) else None
             children = reversed(item.items())
             pending += [
                 (named if named and key == "value" else (*path, key), child) for key, child in children

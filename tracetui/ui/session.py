@@ -50,7 +50,7 @@ class Session:
         self._waited = 0
         self._focus = state.focus
         self._snapshots: deque[Snapshot] = deque(maxlen=1)
-        self._counts_due = 0.0
+        self._take_posted, self._taken_at = False, 0.0
         self._live = Live(store, self._notify, self._focus)
 
     def close(self) -> None:
@@ -176,16 +176,16 @@ class Session:
     def _notify(self, snapshot: Snapshot) -> None:
         """Only the newest snapshot is kept, so no backlog can form."""
         self._snapshots.append(snapshot)
-        shown, now = self.state.feed, time.monotonic()
-        if not shown or shown.run is not snapshot.run or now >= self._counts_due + _COUNTS_SECONDS:
-            self._counts_due = now
+        shown = self.state.feed
+        if not shown or shown.run is not snapshot.run:
             self._host.post(self._take_snapshot)
-        elif now >= self._counts_due:
+        elif not self._take_posted:
             # Only the header's counts have changed, and drawing them for every record would slow the keys.
-            self._counts_due += _COUNTS_SECONDS
-            self._host.post(self._take_snapshot, self._counts_due - now)
+            self._take_posted = True
+            self._host.post(self._take_snapshot, max(self._taken_at + _COUNTS_SECONDS - time.monotonic(), 0))
 
     def _take_snapshot(self) -> None:
+        self._take_posted, self._taken_at = False, time.monotonic()
         if self._snapshots:
             snapshot = self._snapshots.pop()
             if snapshot.crash:
