@@ -95,6 +95,6 @@ def _serve(work: Work, jobs: Sequence[bytes], fd: int, unused: Iterable[IO[bytes
 
 if __name__ == "__main__":
     # The screen's keys come before the index.
-    os.nice(5)
+    os.nice(10)
     given, share = pickle.load(sys.stdin.buffer)
     _serve(given, share, sys.stdout.fileno())
