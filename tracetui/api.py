@@ -46,9 +46,9 @@ def choose(store: Store, trace: str | None = None, span: str | None = None, valu
     """The run that is named; else the latest that has the span or carries the value, failed runs first."""
     if trace is not None:
         return store.run(store.find(trace))
-    if span is None and value is None:
-        return store.latest()
     latest = store.latest()
+    if span is None and value is None:
+        return latest
 
     def fits(run: Run) -> bool:
         return span in run.by_id if span is not None else bool(provenance.carriers(run, value or ""))
@@ -57,9 +57,11 @@ def choose(store: Store, trace: str | None = None, span: str | None = None, valu
         return latest
     green = None
     for run in store.holding(provenance.needles(value) if span is None and value else []):
-        if run.summary.status == "failed" and fits(run):
-            return run
-        green = green or (run if fits(run) else None)
+        failed = run.summary.status == "failed"
+        if (failed or not green) and fits(run):
+            if failed:
+                return run
+            green = run
     if span is not None and not green and span.lower().removeprefix("0x") not in latest.by_id:
         raise NotFound(f"no run has a span {span}")
     return green or latest

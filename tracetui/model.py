@@ -180,6 +180,8 @@ class Step(Struct, kw_only=True, eq=False, dict=True):
     position: int = 0
     """Position in order of starting."""
     parent: "Step | None" = None
+    caller: "Step | None" = None
+    """The nearest tool that this step runs inside."""
     depth: int = 0
     last: int = 0
     """Index of the last step in this one's subtree."""
@@ -200,11 +202,6 @@ class Step(Struct, kw_only=True, eq=False, dict=True):
     @property
     def ref(self) -> SpanRef:
         return SpanRef(self.span.trace_id, self.span.span_id)
-
-    @property
-    def caller(self) -> "Step | None":
-        """The nearest tool that this step runs inside."""
-        return next((step for step in self.ancestors() if step.kind == "tool"), None)
 
     def ancestors(self) -> Iterator["Step"]:
         step = self.parent

@@ -18,20 +18,20 @@ _RECENT = 64
 def join_askers(run: Run) -> None:
     by_id: defaultdict[str, list[Request]] = defaultdict(list)
     waiting: defaultdict[str | None, list[Request]] = defaultdict(list)
+    # By calling tool: a sub-agent's model calls do not ask for its caller's tools.
     earlier: defaultdict[Step | None, list[Step]] = defaultdict(list)
     unserved: defaultdict[str, list[Request]] = defaultdict(list)
     first_tools: dict[Step, Step] = {}
-    callers = _calling_tools(run)
     for step in run.timeline:
         if step.kind == "model":
-            earlier[callers[step]].append(step)
+            earlier[step.caller].append(step)
             for part in step.output:
                 if part.kind == "call":
                     waiting[part.tool].append((step, part))
                     by_id[part.call_id or ""].append((step, part))
                     unserved[part.call_id or ""].append((step, part))
             continue
-        models = earlier[callers[step]]
+        models = earlier[step.caller]
         if step.asked_by is not None:
             step.asker = run.by_id.get(step.asked_by) or (models[-1] if models else None)
             step.asked = "call id" if step.asked_by in run.by_id else "order"
@@ -49,15 +49,6 @@ def join_askers(run: Run) -> None:
             waited = (first.span.end or 0) <= (step.span.start or 0) and first is not step
             if waited and step.asked == "only call" and step.number is None:
                 step.asked = "turn"
-
-
-def _calling_tools(run: Run) -> dict[Step, Step | None]:
-    """The tool that each step runs inside: a sub-agent's calls do not ask for its caller's tools."""
-    callers: dict[Step, Step | None] = {}
-    for step in run.steps:
-        parent = step.parent
-        callers[step] = parent and (parent if parent.kind == "tool" else callers[parent])
-    return callers
 
 
 def _by_call_id(tool: Step, requests: list[Request], unserved: list[Request]) -> Request | None:

@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from msgspec import UNSET
 
 from tracetui.assembly.sameness import fingerprint
+from tracetui.assembly.tree import holds
 from tracetui.model import Run, Step
 
 
@@ -39,7 +40,7 @@ def _mark_recovered(run: Run, failed: list[Step]) -> None:
             inner.recovered = inner.error is not None
         # A wrapper that ended before the retry began was red only because of the first attempt.
         for wrapper in step.ancestors():
-            if wrapper.index <= retry.index <= wrapper.last or wrapper.kind == "tool":
+            if holds(wrapper, retry) or wrapper.kind == "tool":
                 break
             wrapper.recovered = wrapper.error is not None
     for step in failed:

@@ -7,7 +7,7 @@ _MOST_PLACED = 20
 
 
 def arrange(steps: list[Step]) -> list[Step]:
-    """Returns the steps in tree order, with `parent`, `depth`, `index`, `last` and `position` set."""
+    """Returns the steps in tree order, each with its place in the tree and in time set."""
     if all(step.span.order >= 0 for step in steps):
         steps.sort(key=_start_order)
     by_id = {step.span.span_id: step for step in steps}
@@ -42,7 +42,9 @@ def _flatten(steps: list[Step]) -> list[Step]:
     while stack:
         step = stack.pop()
         step.index = step.last = len(ordered)
-        step.depth = step.parent.depth + 1 if step.parent else 0
+        parent = step.parent
+        step.depth = parent.depth + 1 if parent else 0
+        step.caller = parent and (parent if parent.kind == "tool" else parent.caller)
         ordered.append(step)
         stack.extend(children.get(step, ()))
     for step in reversed(ordered):

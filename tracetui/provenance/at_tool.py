@@ -42,11 +42,7 @@ def _back_to_writer(finding: Finding, value: Value, said: str) -> Finding:
     if not asker:
         assert outer
         finding.why = f"{said} from {title(outer)}, which it runs inside"
-        held = reading(run).arguments(outer).hits(value)
-        before = run.steps[outer.index + 1 : tool.index]
-        earlier = producer(Work(run, [s for s in before if s.kind == "tool" and s.caller is outer]), value)
-        given = Question(run, outer, "argument", held[0].value()) if held else None
-        finding.leads = [given or earlier or _supplied(run, outer, value)]
+        finding.leads = [_within(run, outer, tool, value)]
         return finding
     finding.why = f"{said}, written by {title(asker)}"
     finding.leads = [Question(run, asker, "written", value)]
@@ -56,32 +52,34 @@ def _back_to_writer(finding: Finding, value: Value, said: str) -> Finding:
     return finding
 
 
-def _supplied(run: Run, tool: Step, value: Value) -> Finding:
-    why = f"{title(tool)} supplied {brief(value)} itself: it is not among its arguments"
-    return entered(run, tool, value, why)
+def _within(run: Run, outer: Step, tool: Step, value: Value) -> Question | Finding:
+    """Where a tool's own code got a value that it gave to another tool."""
+    if held := reading(run).arguments(outer).hits(value):
+        return Question(run, outer, "argument", held[0].value())
+    before = [s for s in run.steps[outer.index + 1 : tool.index] if s.kind == "tool" and s.caller is outer]
+    why = f"{title(outer)} supplied {brief(value)} itself: it is not among its arguments"
+    return producer(Work(run, before), value) or entered(run, outer, value, why)
 
 
 def _unconfirmed(run: Run, tool: Step, asker: Step, value: Value) -> Gap | None:
     """What keeps the record from showing that the asker wrote this argument."""
-    request = reading(run).contents(tool.request.content) if tool.request else None
-    if request and request.leaves and not request.loss and not reading(run).written(asker, value):
+    record = reading(run)
+    if record.written(asker, value):
+        return None
+    request = record.contents(tool.request.content) if tool.request else None
+    if request and request.leaves and not request.loss:
         fix = "record the step between the model and the tool, where a default or the harness set it"
         return Gap("arguments", f"its request does not hold {brief(value)}", fix)
-    given = reading(run).arguments(tool)
-    if (
-        not given.hits(value)
-        and not reading(run).written(asker, value)
-        and (gaps := argument_gaps(tool, given))
-    ):
+    given = record.arguments(tool)
+    if not given.hits(value) and (gaps := argument_gaps(tool, given)):
         # The value is only in the error, which the tool may have made up of its own.
         return Gap("arguments", gaps[0].what, gaps[0].fix)
     # A call that is lost from between the two would have had this context too, and more.
-    same_source = tool.asked == "turn" and holders(reading(run), reading(run).view(asker), value)
-    if tool.asked in ("order", "turn") and not same_source and not reading(run).written(asker, value):
+    if tool.asked == "order" or (tool.asked == "turn" and not holders(record, record.view(asker), value)):
+        if hidden := next((gap for gap in asker.gaps if gap.field == "output"), None):
+            return Gap("output", f"at {title(asker)}, {hidden.what}", hidden.fix)
         fix = "record each model call's output, and the call id on each tool span"
-        unasked = Gap("span", f"no model call is on record as asking for {title(tool)}", fix)
-        hidden = next((gap for gap in asker.gaps if gap.field == "output"), None)
-        return Gap("output", f"at {title(asker)}, {hidden.what}", hidden.fix) if hidden else unasked
+        return Gap("span", f"no model call is on record as asking for {title(tool)}", fix)
     return None
 
 
@@ -151,15 +149,16 @@ def _entry(inquiry: Inquiry, question: Question, hit: Hit) -> Finding:
     source.signals = signals(run, tool, reading(run).result(tool), hit)
     finding = finding_for(question, "entered", why, source=source)
     # Only a warning further upstream can move the origin, so without one there is nothing to look for.
-    if len({q.run for q in (question, next(iter(inquiry.found), question))}) > 1 or _may_move(
-        inquiry, run, tool
-    ):
+    if _may_move(inquiry, run, tool):
         values = [v for v in argument_values(run, tool, inner=True) if not v.trivial]
         finding.leads = [Question(run, tool, "argument", v) for v in values[:MOST_ARGUMENTS]]
     return finding
 
 
 def _may_move(inquiry: Inquiry, run: Run, tool: Step) -> bool:
+    first = next(iter(inquiry.found), None)
+    if first and first.run is not run:
+        return True
     linked = inquiry.others is not None and bool(inquiry.others.linking_to(run.trace_id))
     return linked or run.derived(_first_doubt) < tool.position
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import UNSET
 
+from tracetui.assembly.tree import holds
 from tracetui.provenance.answer import Branch, Candidate, Place
 from tracetui.provenance.at_tool import MOST_ARGUMENTS, argument_values
 from tracetui.provenance.copies import holders
@@ -110,7 +111,7 @@ def _out_of_context(finding: Finding, view: View) -> Iterator[Branch]:
         return
     given = {item.step: item for item in view.items if item.part.kind == "result"}
     for tool in run.timeline:
-        if tool.kind != "tool" or tool.index <= model.index <= tool.last:
+        if tool.kind != "tool" or holds(tool, model):
             continue
         if tool.position > model.position and tool.asker is not model:
             continue

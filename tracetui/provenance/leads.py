@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from tracetui.assembly.tree import holds
 from tracetui.model import Gap, Part, Run, Step
 from tracetui.payloads import field_name
 from tracetui.provenance.contents import Hit
@@ -141,7 +142,7 @@ def _pasted_from(run: Run, view: View, item: Item, value: Value) -> Question | N
         return None
     record = reading(run)
     for step in run.timeline:
-        if step.position >= view.step.position or step.index <= view.step.index <= step.last:
+        if step.position >= view.step.position or holds(step, view.step):
             continue
         if step.kind == "model" and (hits := record.written(step, value)):
             fresh = not _was_given(step, item.part)

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from tracetui.assembly.tree import holds
 from tracetui.model import Gap, Run, Step
 from tracetui.provenance.answer import Link
 from tracetui.provenance.at_tool import producer
@@ -32,7 +33,7 @@ def start_with(inquiry: Inquiry, run: Run, step: Step | None, value: Value) -> S
         # Its output is not on record, or the question is where it got what it was given.
         asked = (h.hit.value() for h in everywhere if h.step.asker is step and h.side == "argument")
         return Start(step, follow(inquiry, Question(run, step, "written", next(asked, value))))
-    inside = [h for h in everywhere if step and step.index <= h.step.index <= step.last]
+    inside = [h for h in everywhere if step and holds(step, h.step)]
     symptom = [h for h in everywhere if h.step is run.symptom]
     failed = [h for h in everywhere if _is_failed_call(h.step)]
     last = (here or inside or symptom or failed or everywhere)[-1].step

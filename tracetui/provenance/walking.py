@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from tracetui.model import Gap, Neighbours, NotFound, Run, Step
 from tracetui.plain import counted
@@ -152,8 +152,7 @@ def _hops(trail: list[Finding], walked: list[Finding], near: list[Place]) -> Ite
             answers = [a for a in (*walked, *finding.answers) if a.step is finding.step]
             branches += other_arguments(finding, {answer.value.text: answer for answer in answers})
         if finding is trail[-1]:
-            fields = ({name: getattr(one, name) for name in one.__struct_fields__} for one in near)
-            branches += [Branch(**where, state="candidate", reason="a near miss") for where in fields]
+            branches += [Branch(**asdict(one), state="candidate", reason="a near miss") for one in near]
         if len(trail) <= _HOPS_IN_FULL or not listed or finding is trail[-1]:
             branches += context_branches(finding)
             listed = listed or finding.used is not None
@@ -209,12 +208,11 @@ def _forward(run: Run, trail: list[Finding]) -> list[Place]:
     """The calls off the path that were given one of its values, after that value came in."""
     on_path = {finding.step for finding in trail}
     since = {f.value.text: f for f in trail if f.run is run and not f.value.common}
+    values = list(since.values())[:_HOPS_IN_FULL]
     found = []
     for tool in run.timeline:
         if tool.kind == "tool" and tool not in on_path:
-            earlier = (
-                f for f in list(since.values())[:_HOPS_IN_FULL] if f.kind or f.step.position < tool.position
-            )
+            earlier = (f for f in values if f.kind or f.step.position < tool.position)
             hits = (hit for f in earlier for hit in reading(run).arguments(tool).hits(f.value)[:1])
             found += [Place(**place(run, tool, hit.value())) for hit in hits]
     return found
