@@ -221,7 +221,7 @@ class Damage(Struct, frozen=True):
     reason: str
 
 
-class RunSummary(Struct, kw_only=True, gc=False):
+class RunSummary(Struct, gc=False):
     """One line of the run list."""
 
     trace_id: str

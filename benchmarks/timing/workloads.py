@@ -21,6 +21,7 @@ FAILS_EVERY, FREQUENT_EVERY, SPREAD_EVERY = 100, 10, 250
 _TEMPLATES = 40
 _TEMPLATE_ID = "f" * 32
 _EPOCH = datetime.fromtimestamp(EPOCH_MS / 1000, UTC)
+_LETTERS = bytes.maketrans(b"0123456789", b"abcdefghij")
 _WORDS = "parcel left the depot late and the driver noted a dent in one corner of the box "
 
 
@@ -82,6 +83,8 @@ class Stamper:
         if key not in self._templates:
             self._templates[key] = "\0".join(self._write(story(self.shape, *key))).encode()
         text = self._templates[key].replace(_TEMPLATE_ID.encode(), trace_id(number).encode())
+        # No two runs open with the same words, so that no cache flatters the figures.
+        text = text.replace(b" today.", b" today, q%b." % (b"%d" % number).translate(_LETTERS))
         if number:
             hours = (
                 f"{moment:%Y-%m-%dT%H}".encode() for moment in (_EPOCH, _EPOCH + timedelta(hours=number))

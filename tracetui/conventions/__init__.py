@@ -33,6 +33,7 @@ __all__ = [
     "advice",
     "describe",
     "kind_of",
+    "label_of",
     "opening_reader",
 ]
 
@@ -95,6 +96,13 @@ def kind_of(name: str, attributes: Attributes) -> Kind:
     return _decided(_claims(name, attributes))[1]
 
 
+def label_of(attributes: Attributes) -> str:
+    """The run's own label or conversation id, from `LABEL_KEYS` alone."""
+    if attributes.keys().isdisjoint(LABEL_KEYS):
+        return ""
+    return str(attributes.get("run.label") or word(attributes, LABEL_KEYS) or "")
+
+
 def opening_reader(name: str, attributes: Attributes) -> tuple[str, Callable[[Attributes], Any]] | None:
     """For the run list, which needs only a model call's first words: the prefix of the attributes that hold
     its messages, and what lists the messages in those. None where the span has to be described in full.
@@ -115,7 +123,7 @@ def describe(span: Span) -> Step:
     convention, kind = _decided(claims)
     is_call = kind in ("tool", "model")
     step = Step(span=span, kind=kind, name=span.name, convention=convention, error=error_of(span, is_call))
-    step.label = word(attributes, LABEL_KEYS) or ""
+    step.label = label_of(attributes)
     if kind == "model":
         _fill_common(step, attributes)
     for claimant, _ in claims:

@@ -100,7 +100,6 @@ def fill(step: Step) -> None:
 
 def _fill_run(step: Step) -> None:
     attributes = step.span.attributes
-    step.label = str(attributes.get("run.label") or step.label)
     step.shared = _words(step, "run.system_prompt", "system") + _words(step, "run.input", "user")
     if (schemas := _payload(step, "run.tools")) is not UNSET:
         step.shared.append(Part(kind="schema", role="system", content=schemas, span_id=step.span.span_id))

@@ -3,12 +3,12 @@
 The structs take only the usual spelling of each. Any other record is left over for `formats.decode`.
 """
 
-from collections.abc import Sequence
-from functools import lru_cache
-from typing import Annotated, Literal
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from msgspec import DecodeError, Meta, Raw, Struct, field
-from msgspec.json import Decoder
+from msgspec.json import Decoder, encode
 
 from tracetui.formats import flat
 from tracetui.formats.fields import NO_TRACE, TRACE_DIGITS, Unreadable, identifier, instant
@@ -17,6 +17,7 @@ from tracetui.payloads import loads
 
 MISFITS = (DecodeError, RecursionError, ValueError, OverflowError, Unreadable)
 _NOTHING = Raw(b"[]")
+_Held = TypeVar("_Held")
 _Time = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 
 
@@ -26,6 +27,20 @@ class Status(Struct, frozen=True, gc=False):
 
 class Link(Struct, gc=False, rename="camel"):
     trace_id: str
+
+
+class _FlatLink(Struct, gc=False):
+    trace_id: str
+
+
+class Pair(Struct, gc=False):
+    key: str
+    value: Raw = Raw(b"null")
+
+
+Keyed = tuple[Pair, ...] | dict[str, Raw]
+"""A span's attributes with their keys read and their values not: as OTLP lists them, or as an object."""
+_keyed = Decoder(Keyed).decode
 
 
 class Glance(Struct, gc=False, rename="camel"):
@@ -38,30 +53,35 @@ class Glance(Struct, gc=False, rename="camel"):
     parent_id: str | None = field(name="parentSpanId", default=None)
     name: str = ""
     status: Status = Status()
-    attributes: Raw = _NOTHING
+    attributes: Any = ()
+    """`Raw` or `Keyed`."""
     events: Raw = _NOTHING
     links: tuple[Link, ...] = ()
     record: int = field(name="tracetui.record", default=0)
     """Which of the skimmed records holds it."""
 
 
-class _Scope(Struct, gc=False):
-    spans: tuple[Glance, ...] = ()
+class _RawGlance(Glance):
+    attributes: Raw = _NOTHING
 
 
-class _Resource(Struct, gc=False, rename="camel"):
-    scope_spans: tuple[_Scope, ...]
+class _KeyedGlance(Glance):
+    attributes: tuple[Pair, ...] = ()
 
 
-class _Batch(Struct, gc=False, rename="camel", forbid_unknown_fields=True):
-    resource_spans: tuple[_Resource, ...]
+class _Scope(Struct, Generic[_Held], gc=False):
+    spans: tuple[_Held, ...] = ()
 
 
-class _FlatLink(Struct, gc=False):
-    trace_id: str
+class _Resource(Struct, Generic[_Held], gc=False, rename="camel"):
+    scope_spans: tuple[_Scope[_Held], ...]
 
 
-class _Flat(Struct, gc=False, forbid_unknown_fields=True):
+class _Batch(Struct, Generic[_Held], gc=False, rename="camel", forbid_unknown_fields=True):
+    resource_spans: tuple[_Resource[_Held], ...]
+
+
+class _Flat(Struct, Generic[_Held], gc=False, forbid_unknown_fields=True):
     trace_id: str
     span_id: str
     name: str
@@ -69,26 +89,25 @@ class _Flat(Struct, gc=False, forbid_unknown_fields=True):
     end_time: str | int | float | None = None
     parent_span_id: str | None = None
     status: dict[Literal["code", "message"], str | int | None] = {}
-    attributes: Raw = _NOTHING
+    attributes: _Held = ()  # type: ignore[assignment]
     events: Raw = _NOTHING
     links: tuple[_FlatLink, ...] = ()
     tracetui: Literal[1] = 1
 
 
-class _Pair(Struct, gc=False):
-    key: str
-    value: Raw = Raw(b"null")
+@cache
+def _decoders(keyed: bool) -> tuple[Callable[[bytes], _Batch[Any]], Callable[[bytes], _Flat[Any]]]:
+    batch, span = (_Batch[_KeyedGlance], _Flat[dict[str, Raw]]) if keyed else (_Batch[_RawGlance], _Flat[Raw])
+    # Not strict, because OTLP quotes its times.
+    return Decoder(batch, strict=False).decode, Decoder(span).decode
 
 
-# Not strict, because OTLP quotes its times.
-_batch = Decoder(_Batch, strict=False).decode
-_flat = Decoder(_Flat).decode
-pairs = Decoder(list[_Pair]).decode
-members = Decoder(dict[str, Raw]).decode
+def skim(records: Sequence[bytes], keyed: bool = False) -> tuple[list[Glance], list[int]]:
+    """A glance at each span of these records, and the positions of the records that are left over.
 
-
-def skim(records: Sequence[bytes]) -> tuple[list[Glance], list[int]]:
-    """A glance at each span of these records, and the positions of the records that are left over."""
+    Reading the attributes' keys as well costs a third more, and half as much as coming back for them.
+    """
+    read_batch, read_flat = _decoders(keyed)
     glances: list[Glance] = []
     left: list[int] = []
     otlp = False
@@ -96,9 +115,9 @@ def skim(records: Sequence[bytes]) -> tuple[list[Glance], list[int]]:
         try:
             # A record is nearly always of the same kind as the one before it.
             if not otlp and not (otlp := record.find(b'"resourceSpans"', 0, 64) >= 0):
-                glances.append(_from_flat(_flat(record), position))
+                glances.append(_from_flat(read_flat(record), position))
                 continue
-            for resource in _batch(record).resource_spans:
+            for resource in read_batch(record).resource_spans:
                 for scope in resource.scope_spans:
                     for glance in scope.spans:
                         glance.record = position
@@ -109,13 +128,25 @@ def skim(records: Sequence[bytes]) -> tuple[list[Glance], list[int]]:
     return glances, left
 
 
+def keyed(glance: Glance) -> Keyed:
+    if type(glance.attributes) is Raw:
+        glance.attributes = _keyed(glance.attributes)
+    attributes: Keyed = glance.attributes
+    return attributes
+
+
+def payloads(glance: Glance) -> bytes:
+    """The attributes and events, as JSON."""
+    return encode({"attributes": glance.attributes, "events": glance.events})
+
+
 @lru_cache(1024)
 def trace_of(spelled: str) -> str:
     """A trace id as the real reader gives it."""
     return identifier(spelled, TRACE_DIGITS) or NO_TRACE
 
 
-def _from_flat(span: _Flat, position: int) -> Glance:
+def _from_flat(span: _Flat[Any], position: int) -> Glance:
     return Glance(
         span.trace_id,
         span.span_id,
@@ -148,5 +179,4 @@ def of_span(span: Span, position: int) -> Glance:
 
 def opened(glance: Glance) -> Span:
     """The span's name, attributes and events, which are all that a convention needs to say what it did."""
-    payloads = {"attributes": loads(bytes(glance.attributes)), "events": loads(bytes(glance.events))}
-    return flat.span({"span_id": glance.span_id, "name": glance.name, **payloads})
+    return flat.span({"span_id": glance.span_id, "name": glance.name, **loads(payloads(glance))})

@@ -33,7 +33,7 @@ class PairName(str):
     __slots__ = ()
 
 
-def loads(data: bytes | str) -> Any:
+def loads(data: bytes | str | msgspec.Raw) -> Any:
     """Parse JSON, with the NaN, Infinity and lone surrogates that Python writes. Raises ValueError."""
     try:
         try:

@@ -1,25 +1,24 @@
 """Which runs some records belong to, when those ran, and whether they may have failed."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
-from operator import attrgetter
 
 from msgspec import Struct
+from stringzilla import contains
 
 from tracetui import conventions
 from tracetui.formats import Foreign, Unreadable, skim, transcript_id
 from tracetui.formats.fields import identifier, status_of
 from tracetui.formats.skim import Glance, trace_of
 from tracetui.model import Span
-from tracetui.store.markers import markers_of
+from tracetui.store.markers import marks_of
 from tracetui.store.records import NO_ORDINAL, decode, is_nameless
-from tracetui.store.sieve import Sieve
+from tracetui.store.sieve import Sieve, lowered
 
 _TROUBLE = (b"error", b"exception", b"retry-prompt", b"retry_prompt")
 """A green span that failed has one of these words somewhere."""
 _ERROR_MEANT = rb"error\w*+(?!\\*[\"']\s*:\s*(?:null|none|false))"
-_START, _RECORD = attrgetter("start"), attrgetter("record")
+_NEVER = 1 << 63
 
 
 class Sighting(Struct, gc=False):
@@ -34,26 +33,26 @@ class Sighting(Struct, gc=False):
     logs_only: bool = False
     links: tuple[str, ...] = ()
 
-    @property
-    def records(self) -> list[int]:
-        return sorted(set(map(_RECORD, self.glances)))
-
-    @property
-    def start(self) -> int:
-        return min(map(_START, self.glances)) or min(filter(None, map(_START, self.glances)), default=0)
-
-    @property
-    def end(self) -> int:
-        """Its last sign of life, which for a span that is still running is its start."""
-        latest = 0
+    def extent(self) -> tuple[list[int], int, int]:
+        """The positions of its records, its start, and its last sign of life: a running span's start."""
+        records: list[int] = []
+        record, start, end = -1, _NEVER, 0
         for glance in self.glances:
-            if (glance.end or glance.start) > latest:
-                latest = glance.end or glance.start
-        return latest
+            if glance.record != record:
+                records.append(record := glance.record)
+            if glance.start < start and glance.start:
+                start = glance.start
+            if (glance.end or glance.start) > end:
+                end = glance.end or glance.start
+        return records if self.decoded is None else sorted(set(records)), start % _NEVER, end
 
     @property
     def rooted(self) -> bool:
-        return any(not identifier(g.parent_id) and (g.end or not g.start) for g in self.glances)
+        # The root is mostly written last.
+        for glance in reversed(self.glances):
+            if not (glance.parent_id and identifier(glance.parent_id)) and (glance.end or not glance.start):
+                return True
+        return False
 
     def extend(self, later: "Sighting") -> None:
         """Adds what a summary is made from."""
@@ -81,10 +80,10 @@ class Found(Struct):
 def runs_in(
     records: Sequence[bytes], sieve: Sieve | None = None, prose: bool = False, eager: bool = False
 ) -> Found:
-    """`eager` decodes even the transcripts that cannot have failed, for a caller that needs their spans."""
+    """`eager` is for a caller that wants summaries: it reads keys, and transcripts that cannot have failed."""
     found = Found()
     troubled = (sieve or Sieve(records)).holding(_TROUBLE)
-    glances, left = ([], list(range(len(records)))) if prose else skim.skim(records)
+    glances, left = ([], list(range(len(records)))) if prose else skim.skim(records, keyed=eager)
     _add_glances(found, glances, troubled)
     for position in left:
         record = records[position]
@@ -114,21 +113,21 @@ def salvage(found: Found) -> None:
 
 
 def _add_glances(found: Found, glances: list[Glance], troubled: set[int]) -> None:
-    by_spelling: defaultdict[str, list[Glance]] = defaultdict(list)
+    runs = found.runs
+    by_spelling: dict[str, list[Glance]] = {}
     notable = []
     for glance in glances:
-        by_spelling[glance.trace_id].append(glance)
+        own = by_spelling.get(glance.trace_id)
+        if own is None:
+            trace_id = trace_of(glance.trace_id)
+            own = by_spelling[glance.trace_id] = runs.setdefault((trace_id, -1), Sighting(trace_id, [])).glances
+        own.append(glance)
         if glance.status.code not in (0, 1, "OK") or glance.links or glance.record in troubled:
             notable.append(glance)
-    for spelled, own in by_spelling.items():
-        trace_id = trace_of(spelled)
-        if known := found.runs.get((trace_id, -1)):
-            known.glances += own
-        else:
-            found.runs[trace_id, -1] = Sighting(trace_id, own)
     for glance in notable:
-        sighting = found.runs[trace_of(glance.trace_id), -1]
-        sighting.links += tuple(trace_of(link.trace_id) for link in glance.links)
+        sighting = runs[trace_of(glance.trace_id), -1]
+        if glance.links:
+            sighting.links += tuple(trace_of(link.trace_id) for link in glance.links)
         if not sighting.suspect:
             red = status_of(glance.status.code) == "error"
             sighting.suspect = red or (glance.record in troubled and _fails_unseen(glance))
@@ -136,20 +135,19 @@ def _add_glances(found: Found, glances: list[Glance], troubled: set[int]) -> Non
 
 def _means_trouble(data: bytes) -> bool:
     """Whether the words are there for more than `"error": null`."""
-    text = data.lower()
-    return any(word in text for word in _TROUBLE[1:]) or bool(re.search(_ERROR_MEANT, text))
+    text = lowered(data)
+    if any(contains(text, word) for word in _TROUBLE[1:]):
+        return True
+    return contains(text, _TROUBLE[0]) and bool(re.search(_ERROR_MEANT, text))
 
 
 def _fails_unseen(glance: Glance) -> bool:
     """Whether a green span failed. Prompts often speak of errors, so most spans are let off by their keys."""
     try:
-        events = bytes(glance.events)
-        if not _means_trouble(bytes(glance.attributes) + events):
+        if not contains(bytes(glance.events), b'"exception"') and not marks_of(glance).may_fail:
             return False
-        if b'"exception"' not in events:
-            shape, kind = markers_of(glance)
-            if kind != "tool" and not shape.may_fail:
-                return False
+        if not _means_trouble(skim.payloads(glance)):
+            return False
         return conventions.describe(skim.opened(glance)).error is not None
     except (*skim.MISFITS, TypeError, KeyError, AttributeError):
         return True

@@ -62,7 +62,7 @@ class Loader:
     def summary(self, entry: Entry) -> RunSummary:
         ordinary = entry.skimmed and not (entry.suspect or entry.read_as)
         if ordinary and not self.holds(entry) and (records := self.records(entry)):
-            for sighting in runs_in(records).runs.values():
+            for sighting in runs_in(records, eager=True).runs.values():
                 if quick := quick_summary(sighting):
                     return quick
         try:

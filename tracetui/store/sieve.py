@@ -11,6 +11,12 @@ _LOWER = bytes(range(256)).lower()
 _MOST_WORDS = 64
 
 
+def lowered(data: bytes) -> bytes:
+    """As `data.lower()`, and ten times as quick."""
+    text: bytes = stringzilla.translate(data, _LOWER)
+    return text
+
+
 class Sieve:
     """Some records, lower-cased once and searched together."""
 

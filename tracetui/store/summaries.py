@@ -1,7 +1,6 @@
 """The summary of an ordinary run, from its skimmed spans. Any other run is built in full to get one."""
 
 import sys
-from operator import attrgetter
 
 from tracetui import conventions
 from tracetui.assembly.run import build_run, first_said, label_from, user_words
@@ -9,11 +8,13 @@ from tracetui.formats import skim
 from tracetui.formats.fields import identifier
 from tracetui.formats.skim import Glance
 from tracetui.formats.transcript import KIND
-from tracetui.model import Kind, RunSummary, Span
+from tracetui.model import RunSummary, Span
 from tracetui.store.glance import Sighting
-from tracetui.store.markers import markers_of, opening_parts
+from tracetui.store.markers import Marks, chosen, marks_of, opening_parts
 
-_ID, _PARENT, _START, _END = map(attrgetter, ("span_id", "parent_id", "start", "end"))
+Marked = tuple[Glance, Marks]
+
+_NO_ID = "0" * 16
 
 
 def quick_summary(sighting: Sighting) -> RunSummary | None:
@@ -53,80 +54,83 @@ def _built(sighting: Sighting, spans: list[Span]) -> RunSummary | None:
 
 def _distinct(glances: list[Glance]) -> dict[str, Glance]:
     """The finished record of each span. Empty if one is unfinished, or has no id."""
-    ids = " ".join([*map(_ID, glances), *filter(None, map(_PARENT, glances))])
-    if ids != ids.lower() or "=" in ids or "0x" in ids or "0" * 16 in ids:
+    spans = {glance.span_id: glance for glance in glances if glance.end and glance.start}
+    parents = {glance.parent_id or "" for glance in glances}
+    ids = " ".join([*spans, *parents])
+    if len(spans) < len(glances) or ids != ids.lower() or "=" in ids or "x" in ids or _NO_ID in ids:
         for glance in glances:
             glance.span_id, glance.parent_id = identifier(glance.span_id), identifier(glance.parent_id)
-    spans = {glance.span_id: glance for glance in glances if glance.end and glance.start}
-    whole = len(spans) == len(glances) or all(glance.span_id in spans for glance in glances)
-    return spans if whole and "" not in spans else {}
+        spans = {glance.span_id: glance for glance in glances if glance.end and glance.start}
+        if not all(glance.span_id in spans for glance in glances):
+            return {}
+    return {} if "" in spans else spans
 
 
 def _summary(trace_id: str, spans: dict[str, Glance]) -> RunSummary | None:
-    by_kind: dict[Kind, list[Glance]] = {"model": [], "tool": [], "agent": [], "other": []}
-    labelled: list[Glance] = []
-    roots: list[Glance] = []
+    models: list[Marked] = []
+    naming: list[Marked] = []
+    root = None
+    tools, start, end = 0, 1 << 63, 0
     for glance in spans.values():
-        shape, kind = markers_of(glance)
-        if kind not in by_kind:
+        marks = marks_of(glance)
+        if marks.kind == "model":
+            models.append((glance, marks))
+        elif marks.kind == "tool":
+            tools += 1
+        elif marks.kind in ("user", "system"):
             return None
-        by_kind[kind].append(glance)
-        if shape.labelled:
-            labelled.append(glance)
+        if marks.labels or marks.states_run:
+            naming.append((glance, marks))
         if not glance.parent_id:
-            roots.append(glance)
-    models = by_kind["model"]
-    if len(roots) != 1 or _nested(models, spans):
+            if root:
+                return None
+            root = glance
+        if glance.start < start:
+            start = glance.start
+        if glance.end > end:
+            end = glance.end
+    if not root or _nested(models, spans):
         return None
-    label = _label(roots[0], labelled, by_kind["agent"], models)
+    label = _stated_label(root, naming) if naming else ""
+    if label == "" and models:
+        label = _opening_words(models)
     if label is None:
         return None
-    return RunSummary(
-        trace_id=trace_id,
-        name=sys.intern(roots[0].name),
-        label=label,
-        start=min(map(_START, spans.values())),
-        end=max(map(_END, spans.values())),
-        spans=len(spans),
-        model_calls=len(models),
-        tool_calls=len(by_kind["tool"]),
-    )
+    name = sys.intern(root.name)
+    return RunSummary(trace_id, name, label, start, end, "ok", None, len(spans), len(models), tools)
 
 
-def _nested(models: list[Glance], spans: dict[str, Glance]) -> bool:
+def _nested(models: list[Marked], spans: dict[str, Glance]) -> bool:
     """Whether a model span lies inside another, so that the two may be one call."""
-    model_ids = set(map(_ID, models))
-    above: set[str | None] = set()
-    level = set(map(_PARENT, models))
-    while level and model_ids.isdisjoint(level):
-        above |= level
-        level = {spans[span_id].parent_id for span_id in level if span_id in spans} - above
-    return bool(level)
+    above: set[str | None] = {None}
+    for model, _ in models:
+        span_id = model.parent_id
+        while span_id not in above:
+            above.add(span_id)
+            span_id = parent.parent_id if span_id and (parent := spans.get(span_id)) else None
+    for model, _ in models:  # noqa: SIM110 - this runs for each run
+        if model.span_id in above:
+            return True
+    return False
 
 
-def _label(root: Glance, labelled: list[Glance], agents: list[Glance], models: list[Glance]) -> str | None:
-    """The conventions read the one or two spans that decide it. None if that takes the whole tree."""
-    if labelled:
-        labels = set(map(_own_label, [root] if any(glance is root for glance in labelled) else labelled))
+def _stated_label(root: Glance, naming: list[Marked]) -> str | None:
+    """The run's own label, else its own input, else "". None if it takes the whole tree to tell."""
+    if labelled := [(glance, marks) for glance, marks in naming if marks.labels]:
+        deciding = [one for one in labelled if one[0] is root] or labelled
+        labels = {conventions.label_of(chosen(glance, marks.labels)) for glance, marks in deciding}
         return labels.pop() or None if len(labels) == 1 else None
-    for agent in agents:
-        if b'"run.' in bytes(agent.attributes):
-            if agent is not root:
-                return None
-            if words := user_words(conventions.describe(skim.opened(root))):
-                return label_from(words)
-    if not models:
-        return ""
-    starts = list(map(_START, models))
+    agents = [glance for glance, marks in naming if marks.kind == "agent"]
+    if any(agent is not root for agent in agents):
+        return None
+    return label_from(user_words(conventions.describe(skim.opened(root)))) if agents else ""
+
+
+def _opening_words(models: list[Marked]) -> str | None:
+    """None if two calls began at once, since it takes the tree to put them in order."""
+    starts = [model.start for model, _ in models]
     if starts.count(first := min(starts)) > 1:
         return None
-    model = models[starts.index(first)]
-    words = first_said(opening_parts(model, markers_of(model)[0]))
+    model, marks = models[starts.index(first)]
+    words = first_said(opening_parts(model, marks))
     return label_from(words or user_words(conventions.describe(skim.opened(model))))
-
-
-def _own_label(glance: Glance) -> str:
-    """An agent's span may hold the whole conversation, which a label needs none of."""
-    span = skim.opened(glance)
-    span.attributes = {key: span.attributes[key] for key in conventions.LABEL_KEYS if key in span.attributes}
-    return conventions.describe(span).label

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, pairwise
-from operator import attrgetter
 
 from msgspec import Struct
 
@@ -19,7 +18,6 @@ from tracetui.store.sieve import Sieve
 from tracetui.store.summaries import quick_summary
 
 BLOCK = 2 << 20
-_PARENT = attrgetter("parent_id")
 
 
 class Block(Struct):
@@ -103,7 +101,7 @@ class Tally:
         seen = self._enter(found, batch, sieve.holding(self._wants.needles))
         # A run that has its root, and nothing in this batch, is most likely over.
         quiet = self._unsummarised.keys() - seen
-        self._summarise([at for at in quiet if not all(map(_PARENT, self._unsummarised[at].glances))])
+        self._summarise([at for at in quiet if self._unsummarised[at].rooted])
 
     def closed(self, size: int) -> Report:
         self._summarise(list(self._unsummarised))
@@ -124,22 +122,22 @@ class Tally:
 
     def _enter(self, found: Found, batch: Batch, matching: set[int]) -> list[int]:
         """Returns the positions of the entries that grew."""
-        places = packed(self._base, batch.offsets, batch.lengths).__getitem__
-        held = [(sighting.records, sighting) for sighting in found.runs.values()]
-        shared = _shared([records for records, _ in held])
+        places = packed(self._base, batch.offsets, batch.lengths)
+        extents = list(map(Sighting.extent, found.runs.values()))
+        shared = _shared([records for records, _, _ in extents])
         grown = []
-        for records, sighting in held:
+        for sighting, (records, start, end) in zip(found.runs.values(), extents, strict=True):
             part = Entry(
                 sighting.trace_id,
-                b"".join(map(places, records)),
-                sighting.start,
-                sighting.end,
+                b"".join([places[record] for record in records]),
+                start,
+                end,
                 sighting.suspect,
                 sighting.links,
                 sighting.logs_only,
-                skimmed=sighting.decoded is None,
-                shared=not shared.isdisjoint(records) if shared else False,
-                prose=self._prose,
+                sighting.decoded is None,
+                not shared.isdisjoint(records) if shared else False,
+                self._prose,
             )
             grown.append(self._merged(part, sighting))
             if matching and not matching.isdisjoint(records):

@@ -33,7 +33,7 @@ class Filer:
         holders: dict[int, list[Held]] = {}
         grown = [(self._held(sighting, segment), sighting) for sighting in found.runs.values()]
         for held, sighting in grown:
-            for at in sighting.records:
+            for at in sighting.extent()[0]:
                 holders.setdefault(at, []).append(held)
         for at in sorted(holders):
             about = _HISTORY if history else None

@@ -81,9 +81,9 @@ class Spool:
                 self._finished_size += len(record) * (held.trace_id in self._finished)
 
     def update(self, held: Held, sighting: Sighting) -> None:
-        start = sighting.start
+        _, start, end = sighting.extent()
         held.start = min(held.start or start, start or held.start)
-        held.end = max(held.end, sighting.end)
+        held.end = max(held.end, end)
         held.suspect |= sighting.suspect
         held.rooted = held.rooted or (not sighting.logs_only and sighting.rooted)
         for linked in set(sighting.links).difference(held.links):
