@@ -170,8 +170,11 @@ class Step(Struct, kw_only=True, eq=False, dict=True):
     """What a model call wrote; for a `user` or `system` step, the message."""
     shared: list[Part] = []
     """Words that are in the context of every model call below this span that lists only result ids."""
-    read_context: Callable[[], Context] | None = None
-    """Deferred, because histories repeat in every call and a walk reads only a few of them."""
+    read_context: "Callable[[Step], Context] | None" = None
+    """Deferred, because histories repeat in every call and a walk reads only a few of them.
+
+    It is given the step, since holding it would make a cycle, and collecting those took a quarter of a search.
+    """
 
     number: int | None = None
     """The recorded step index, else the one that assembly counted."""
@@ -197,7 +200,7 @@ class Step(Struct, kw_only=True, eq=False, dict=True):
     @cached_property
     def context(self) -> Context | None:
         """None for a step that has no context of its own, as most tool steps do not."""
-        return self.read_context() if self.read_context else None
+        return self.read_context(self) if self.read_context else None
 
     @property
     def ref(self) -> SpanRef:
@@ -236,7 +239,7 @@ class RunSummary(Struct, gc=False):
     tool_calls: int = 0
 
 
-class Run(Struct, kw_only=True, eq=False, dict=True):
+class Run(Struct, kw_only=True, eq=False, dict=True, weakref=True):
     """One trace, decoded in full."""
 
     summary: RunSummary

@@ -126,10 +126,11 @@ def user_words(step: Step) -> str:
 
 
 def first_said(parts: Iterable[Part]) -> str:
-    said = (p.content for p in parts if p.role == "user" and p.kind == "text")
-    return next(
-        (words for words in said if isinstance(words, str) and words.strip() and not redacted(words)), ""
-    )
+    for part in parts:
+        words = part.content if part.role == "user" and part.kind == "text" else None
+        if isinstance(words, str) and words.strip() and not redacted(words):
+            return words
+    return ""
 
 
 def _first_words(run: Run) -> str:

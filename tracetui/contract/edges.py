@@ -90,7 +90,7 @@ class Edges:
         added = _added(latest.context, context) if latest else None
         if latest and added:
             reading = Reading(reader, context, latest.inputs, latest.given, latest.strays, latest.harmless)
-            pairs = seen(self.run, replace(reader, read_context=lambda: added))
+            pairs = seen(self.run, replace(reader, read_context=lambda _: added))
         else:
             reading, pairs = Reading(reader, context, 0, {}, []), seen(self.run, reader)
         strays = []

@@ -156,7 +156,7 @@ def _decided(claims: list[tuple[Convention, Kind]]) -> tuple[str, Kind]:
 
 def _fill_common(step: Step, attributes: Attributes) -> None:
     """The GenAI keys for the model and its tokens, which nearly every convention borrows."""
-    settings = {_SAMPLING[key]: attributes[key] for key in _SAMPLING.keys() & attributes.keys()}
+    settings = {_SAMPLING[key]: attributes[key] for key in attributes if key in _SAMPLING}
     filling.pins(step, held(attributes, ("gen_ai.response.model", "gen_ai.request.model")), settings)
     cost = attributes.get("operation.cost", attributes.get("gen_ai.usage.cost"))
     filling.usage(step, attributes, *_TOKENS, cost=cost)

@@ -39,8 +39,8 @@ def model(step: Step, setting: str) -> None:
         step.gaps += gaps.gaps_in(step.output, "output", setting)
     elif step.error is None and not step.span.running and not step.gaps:
         step.gaps.append(Gap("output", "its output is not recorded", setting))
-    read = step.read_context or Context
-    step.read_context = lambda: _judged(step, read(), setting)
+    read = step.read_context
+    step.read_context = lambda own: _judged(own, read(own) if read else Context(), setting)
 
 
 def _judged(step: Step, context: Context, setting: str) -> Context:

@@ -54,6 +54,9 @@ def tool(
 def _whole_or_cut(step: Step, value: Any) -> Any:
     if type(value) is not str or len(value) < gaps.SHORTEST_LIMIT:
         return value
+    for other in step.span.attributes.values():
+        if type(other) is str and len(other) > len(value):
+            return value
     marked = gaps.with_cuts(step.span.attributes)
     if marked is step.span.attributes:
         return value
@@ -81,7 +84,7 @@ def model(step: Step, *, output: Any = UNSET, context: ContextReader | None = No
         if not step.output and not step.span.running:
             step.output = [Part(kind="text", role="assistant", content="")]
     if context and not step.read_context:
-        step.read_context = lambda: context(gaps.with_cuts(step.span.attributes))
+        step.read_context = lambda own: context(gaps.with_cuts(own.span.attributes))
 
 
 def context_under(attributes: Attributes, key: str) -> ContextReader | None:

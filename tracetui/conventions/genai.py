@@ -119,12 +119,15 @@ def _fill_tool(step: Step, attributes: Attributes) -> None:
 def _fill_model(step: Step, attributes: Attributes) -> None:
     given, chosen = genai_events.conversation(step.span)
     output = held(attributes, _OUTPUT)
+    unanswered = step if given and not chosen else None
 
     def context(marked: Attributes) -> Context:
         fields = {**attributes, **marked}
         parts = messages.request(held(fields, _INPUT) or given)
         parts = _system_prompt(fields, parts) + parts
-        return Context(parts=offered(fields) + parts, gaps=genai_events.unfinished(step, given, chosen))
+        return Context(
+            parts=offered(fields) + parts, gaps=genai_events.unfinished(unanswered) if unanswered else []
+        )
 
     recorded = given or held(attributes, _INPUT)
     filling.model(

@@ -43,7 +43,7 @@ def conversation(span: Span) -> tuple[list[Any], list[Any]]:
 
 def _inlined(span: Span) -> list[Event]:
     """Early pydantic-ai writes the events as one attribute."""
-    listed = parsed(span.attributes.get("events"))
+    listed = "events" in span.attributes and parsed(span.attributes["events"])
     if not isinstance(listed, list):
         return []
     return [Event(str(item.get("event.name")), item) for item in listed if isinstance(item, dict)]
@@ -66,9 +66,9 @@ def _message(fields: Message, role: str) -> Message:
     return {"role": role, **message}
 
 
-def unfinished(step: Step, given: list[Any], chosen: list[Any]) -> list[Gap]:
+def unfinished(step: Step) -> list[Gap]:
     """The reply is logged last, so without it some of the messages may not have arrived either."""
-    if not given or chosen or step.output or step.error is not None:
+    if step.output or step.error is not None:
         return []
     fix = "flush the log exporter, and pass every file of log records"
     return [Gap("context", "its message records stop before the reply", fix)]

@@ -129,7 +129,7 @@ def _fill_model(step: Step) -> None:
     if not (step.output or step.gaps or step.span.running) and step.error is None:
         step.gaps.append(_NO_OUTPUT)
     if RESULT_IDS in attributes:
-        step.read_context = lambda: Context(
+        step.read_context = lambda _: Context(
             result_ids=listed(attributes[RESULT_IDS]),
             message_ids=listed(attributes.get("gen_ai.input.message_spans")),
         )

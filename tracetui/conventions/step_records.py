@@ -28,4 +28,4 @@ def kind_of(name: str, attributes: Mapping[str, Any]) -> Kind | None:
 def fill(step: Step) -> None:
     attributes = step.span.attributes
     if RESULT_IDS in attributes:
-        step.read_context = lambda: Context(result_ids=listed(attributes[RESULT_IDS]), gaps=[_NO_PROMPT])
+        step.read_context = lambda _: Context(result_ids=listed(attributes[RESULT_IDS]), gaps=[_NO_PROMPT])

@@ -32,7 +32,7 @@ def fill(step: Step) -> None:
         return
     step.output = turn.parts or [Part(kind="text", role="assistant", content="", span_id=step.span.span_id)]
     if step.kind == "model":
-        step.read_context = lambda: Context(parts=turn.earlier)
+        step.read_context = lambda _: Context(parts=turn.earlier)
 
 
 def _fill_tool(step: Step, call: Part | None, parts: list[Part]) -> None:

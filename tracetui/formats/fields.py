@@ -15,6 +15,7 @@ TRACE_DIGITS, SPAN_DIGITS = 32, 16
 NO_TRACE = "no-trace-id"
 
 _HEX = "0123456789abcdefABCDEF"
+_is_plain_id = re.compile("(?!0{8})[0-9a-f]*").fullmatch
 _LAST_INSTANT = 2**63
 _STATUSES: dict[str, Status] = {"1": "ok", "ok": "ok", "success": "ok"}
 _STATUSES |= dict.fromkeys(("2", "error", "failed", "failure"), "error")
@@ -81,6 +82,8 @@ def first(record: Record, *keys: str) -> Any:
 
 
 def text(value: Any) -> str:
+    if type(value) is str:
+        return value
     if isinstance(value, dict | list):
         raise Unreadable(f"a {type(value).__name__} stands where text belongs")
     return "" if value is None else str(value)
@@ -99,6 +102,8 @@ def identifier(value: Any, digits: int = SPAN_DIGITS) -> str:
 
     An id of all zeros is OTel's way to write none, and gives "".
     """
+    if type(value) is str and _is_plain_id(value):
+        return value
     if type(value) is int:
         value = f"{value % 16**digits:0{digits}x}"
     elif type(value) is not str:

@@ -113,6 +113,11 @@ def attributes(pairs: list[Record] | None) -> dict[str, Any]:
 
 def value(wrapped: Record | None) -> Any:
     """The plain value in an `AnyValue`."""
+    if wrapped and len(wrapped) == 1:
+        if "stringValue" in wrapped:
+            return wrapped["stringValue"]
+        if "intValue" in wrapped:
+            return number(wrapped["intValue"], int)
     top: list[Any] = [wrapped]
     pending: list[tuple[Any, Any]] = [(top, 0)]
     for holder, key in pending:

@@ -55,7 +55,9 @@ def held(record: Mapping[str, Any], keys: tuple[str, ...]) -> Any:
 
 def word(record: Mapping[str, Any], keys: tuple[str, ...]) -> str | None:
     value = held(record, keys)
-    return str(value) if value and isinstance(value, str | int) else None
+    if type(value) is str:
+        return value or None
+    return str(value) if value and isinstance(value, (str, int)) else None
 
 
 def opaque(what: str, role: Role = "user") -> Part:

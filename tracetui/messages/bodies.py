@@ -1,6 +1,7 @@
 """A whole request or response, as an API or a framework's callback holds it, to parts."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -29,28 +30,29 @@ _MAX_WRAPPERS = 6
 
 
 class _Memo:
-    """Parts by their message's JSON, because every call of a run repeats the history."""
+    """Parts by their JSON, because every call of a run repeats the history and the tools."""
 
-    CAPACITY = 32 << 20
+    BYTES, ENTRIES = 32 << 20, 4096
 
-    def __init__(self) -> None:
+    def __init__(self, read: Callable[[Any], list[Part]]) -> None:
+        self._read = read
         self._parts: dict[bytes, list[Part]] = {}
         self._size = 0
 
-    def parts_of(self, message: Any) -> list[Part]:
+    def parts_of(self, value: Any) -> list[Part]:
         try:
-            key = msgspec.json.encode(message)
+            key = msgspec.json.encode(value)
         except (TypeError, ValueError, RecursionError):  # cut text or a lone surrogate
-            return parts_of(message)
+            return self._read(value)
         if (parts := self._parts.get(key)) is None:
-            if self._size > self.CAPACITY:
+            if self._size > self.BYTES or len(self._parts) > self.ENTRIES:
                 self._parts, self._size = {}, 0
-            self._size += len(key) + 500
-            parts = self._parts[key] = parts_of(message)
+            self._size += len(key)
+            parts = self._parts[key] = self._read(value)
         return parts
 
 
-_memo = _Memo()
+_memo = _Memo(parts_of)
 
 
 def request(raw: Any) -> list[Part]:
@@ -103,8 +105,10 @@ def system(raw: Any) -> list[Part]:
 
 def schemas(raw: Any) -> list[Part]:
     """The tools on offer. One that the provider runs feeds the model things that no message shows."""
-    if not raw:
-        return []
+    return list(_offers.parts_of(raw)) if raw else []
+
+
+def _schemas(raw: Any) -> list[Part]:
     parts = []
     for tool in _listed(opened(raw)):
         fields = tool if isinstance(tool, dict) else {}
@@ -115,6 +119,9 @@ def schemas(raw: Any) -> list[Part]:
             named = fields["function"] if isinstance(fields.get("function"), dict) else fields
             parts.append(Part(kind="schema", role="system", content=tool, tool=word(named, ("name",))))
     return parts
+
+
+_offers = _Memo(_schemas)
 
 
 def response(raw: Any) -> list[Part]:

@@ -18,6 +18,9 @@ ROLES: dict[str, Role] = {
 _CONTENT = ("parts", "content", "contents", "blocks", "text")
 _CALL_LISTS = ("tool_calls", "toolCalls", "invalid_tool_calls")
 _ATTACHMENTS = ("audio", "images", "files", "attachments", "experimental_attachments")
+_CALL_KEYS = (*_CALL_LISTS, "function_call")
+_SAYING = frozenset((*_CONTENT, *_CALL_KEYS))
+_PLAIN = frozenset(("role", "content", "parts", "finish_reason"))
 _MAX_WRAPPERS = 4
 
 
@@ -27,17 +30,19 @@ def is_message(value: Any) -> bool:
         return False
     message = _bare(value)
     if _role(message):
-        return any(key in message for key in (*_CONTENT, *_CALL_LISTS, "function_call"))
+        return not _SAYING.isdisjoint(message)
     return "call_id" in message and blocks.is_exchange(message)
 
 
 def parts_of(value: Any, default: Role = "user", *, written: bool = False) -> list[Part]:
     """The parts of a message. `written` says that it is a model's output, whose prose is only prose."""
-    if isinstance(value, list) and len(value) == 2 and isinstance(value[0], str) and value[0] in ROLES:
+    if isinstance(value, dict):
+        pass
+    elif isinstance(value, list) and len(value) == 2 and isinstance(value[0], str) and value[0] in ROLES:
         value = {"role": value[0], "content": value[1]}
-    if isinstance(value, str):
+    elif isinstance(value, str):
         value = _from_repr(value) or {"role": default, "content": value}
-    if not isinstance(value, dict):
+    else:
         return [opaque("a message that cannot be read", default)]
     message = _bare(value)
     role = _role(message)
@@ -52,10 +57,12 @@ def parts_of(value: Any, default: Role = "user", *, written: bool = False) -> li
     content = held(message, _CONTENT)
     if role == "tool":
         return _results(message, content)
-    found = _content(content, role, written) + _beside_content(message, role)
+    found = _content(content, role, written)
+    if not _PLAIN.issuperset(message):
+        found += _beside_content(message, role)
     if not found and role != "assistant":
         return [said(UNSET if content in (UNSET, None, []) else "", role)]
-    return _without_repeats(found)
+    return _without_repeats(found) if len(found) > 1 else found
 
 
 def _from_repr(text: str) -> Block | None:
@@ -154,8 +161,6 @@ def _results(message: Block, content: Any) -> list[Part]:
 
 def _beside_content(message: Block, role: Role) -> list[Part]:
     """What OpenAI's format keeps outside the content: calls, reasoning, a refusal, sound."""
-    if message.keys() <= {"role", "content", "parts"}:
-        return []
     extra = message.get("additional_kwargs")
     if isinstance(extra, dict):
         message = extra | {key: value for key, value in message.items() if value}
@@ -164,9 +169,10 @@ def _beside_content(message: Block, role: Role) -> list[Part]:
         found.append(Part(kind="reasoning", role="assistant", content=reasoning))
     if refusal := word(message, ("refusal",)):
         found.append(said(refusal, "assistant"))
-    found += [opaque("an attachment", role) for key in _ATTACHMENTS if message.get(key)]
-    for key in (*_CALL_LISTS, "function_call"):
-        if listed := parsed(message.get(key)):
+    if not message.keys().isdisjoint(_ATTACHMENTS):
+        found += [opaque("an attachment", role) for key in _ATTACHMENTS if message.get(key)]
+    for key in _CALL_KEYS:
+        if key in message and (listed := parsed(message[key])):
             found += [
                 blocks.call(call) if isinstance(call, dict) else opaque("a call that cannot be read", role)
                 for call in (listed if isinstance(listed, list) else [listed])
@@ -176,8 +182,6 @@ def _beside_content(message: Block, role: Role) -> list[Part]:
 
 def _without_repeats(parts: list[Part]) -> list[Part]:
     """LangChain lists a call both as a content block and under `tool_calls`."""
-    if len(parts) < 2:
-        return parts
     kept: list[Part] = []
     calls: dict[str, Part] = {}
     for part in parts:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec
+from msgspec import UNSET
 
 from tracetui.model import Cut
 from tracetui.payloads.literal import parse, unescaped
@@ -16,6 +17,7 @@ MAX_DEPTH = 200
 TOO_DEEP = Cut(f"(nested more than {MAX_DEPTH} levels deep)")
 
 _decode = msgspec.json.Decoder().decode
+_HOLDERS = (dict, list)
 _OPENERS = frozenset('{["` \n\r\tO')
 _WRAPPING = r"(?s)Observation:\s*(.*)|```(?:json)?\s(.*)```"
 _CONSTRUCTOR = r"[A-Z]\w*\(\w+="  # the repr of a dataclass or a named tuple
@@ -76,6 +78,8 @@ def salvaged(text: Cut) -> Any:
 
 def opened(value: Any) -> Any:
     """A copy of `value` with JSON and repr opened at every depth. Cut text has its escapes decoded."""
+    if type(value) is str and value[:1] not in _OPENERS and value[-1:] != ")":
+        return value
     top = [value]
     pending: list[tuple[Any, int]] = [(top, 0)]
     while pending:
@@ -97,21 +101,34 @@ def opened(value: Any) -> Any:
 
 def leaves(value: Any) -> Iterator[tuple[Path, Any]]:
     """Every scalar in `value` with the keys and indexes that lead to it, in document order."""
-    pending: list[tuple[Path, Any]] = [((), value)]
+    if not isinstance(value, _HOLDERS):
+        if value is not UNSET:
+            yield (), value
+        return
+    pending: list[tuple[Path, Iterator[tuple[Any, Any]]]] = [((), _members(value))]
     while pending:
-        path, item = pending.pop()
-        if isinstance(item, dict):
-            # Headers and settings come as pairs, in which the value goes by the name beside it.
-            name = item.get("name", item.get("key")) if len(item) == 2 and "value" in item else None
-            named = (*path, PairName(name)) if isinstance(name, str) else None
-            children = reversed(item.items())
-            pending += [
-                (named if named and key == "value" else (*path, key), child) for key, child in children
-            ]
-        elif isinstance(item, list):
-            pending += [((*path, index), item[index]) for index in reversed(range(len(item)))]
-        elif item is not msgspec.UNSET:
-            yield path, item
+        path, members = pending[-1]
+        for key, item in members:
+            if isinstance(item, _HOLDERS):
+                pending.append(((*path, key), _members(item)))
+                break
+            if item is not UNSET:
+                yield (*path, key), item
+        else:
+            pending.pop()
+
+
+def _members(holder: dict[str, Any] | list[Any]) -> Iterator[tuple[Any, Any]]:
+    if isinstance(holder, list):
+        return enumerate(holder)
+    # Headers and settings come as pairs, in which the value goes by the name beside it.
+    if (
+        "value" in holder
+        and len(holder) == 2
+        and isinstance(name := holder.get("name", holder.get("key")), str)
+    ):
+        return ((PairName(name) if key == "value" else key, item) for key, item in holder.items())
+    return iter(holder.items())
 
 
 def strings(value: Any) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """One forgiving parser for what a JSON decoder refuses: Python repr, NaN, and text that was cut short."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import msgspec
@@ -53,8 +53,12 @@ class _Bracket(msgspec.Struct):
         return self.items[0] if wraps_one else self.items
 
 
+@lru_cache(8)
 def parse(text: str) -> Parsed | None:
-    """Read one bracketed value. None if the text is something else, or goes on after the value."""
+    """Read one bracketed value. None if the text is something else, or goes on after the value.
+
+    Cut text is read once to see that it is cut, and again for what it holds, so the last few are kept.
+    """
     try:
         return _plain_repr(text) or _by_token(text)
     except (ValueError, RecursionError):

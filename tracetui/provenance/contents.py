@@ -74,11 +74,15 @@ class Contents:
     def __init__(self, *payloads: Any) -> None:
         self.payloads = payloads
         self.leaves = [leaf for payload in payloads if payload is not UNSET for leaf in leaves(payload)]
-        # A map can be keyed by the values themselves: ids, dates, file names.
-        self.keys = {k: path[:i] for path, _ in self.leaves for i, k in enumerate(path) if isinstance(k, str)}
         self._found: dict[Value, list[Hit]] = {}
-        self._texts = [spell(scalar).lower() for _, scalar in self.leaves]
-        self.text = "\n".join([*self._texts, *map(str.lower, self.keys)])
+        self._texts = [(leaf if type(leaf) is str else spell(leaf)).lower() for _, leaf in self.leaves]
+        self._names = {key: key.lower() for path, _ in self.leaves for key in path if isinstance(key, str)}
+        self.text = "\n".join([*self._texts, *self._names.values()])
+
+    @cached_property
+    def keys(self) -> dict[str, Path]:
+        """Where each key is. A map can be keyed by the values themselves: ids, dates, file names."""
+        return {k: path[:i] for path, _ in self.leaves for i, k in enumerate(path) if isinstance(k, str)}
 
     def hits(self, value: Value) -> list[Hit]:
         for clue in clues(value):
@@ -89,7 +93,7 @@ class Contents:
         return []
 
     def _hits(self, value: Value) -> Iterator[Hit]:
-        wanted = clues(value)
+        wanted = [clue for clue in clues(value) if clue in self.text]
         for path, scalar, text in self._having(wanted):
             name = ".".join(key for key in path[-2:] if isinstance(key, str))
             if len(text) <= _LONG or len(value.text) > _WINDOW:
@@ -101,10 +105,11 @@ class Contents:
                     for start, end, how in matches(value, window, name)
                 )
             yield from islice(found, _MOST_IN_A_LEAF)
-        for key, path in self.keys.items():
-            if not value.common and any(clue in key.lower() for clue in wanted):
+        lowered = "\n".join(self._names.values())
+        if (wanted := [clue for clue in wanted if clue in lowered]) and not value.common:
+            for key in (key for key, name in self._names.items() if any(clue in name for clue in wanted)):
                 whole = (match for match in matches(value, key) if match.end - match.start == len(key))
-                yield from (Hit(path, key, *match, is_key=True) for match in whole)
+                yield from (Hit(self.keys[key], key, *match, is_key=True) for match in whole)
 
     def _having(self, wanted: Sequence[str]) -> Iterator[tuple[Path, Any, str]]:
         """The leaves whose lower-cased text has any of these, with that text."""

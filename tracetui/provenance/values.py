@@ -83,6 +83,8 @@ def spell(scalar: Any) -> str:
     """A payload's leaf as text."""
     if isinstance(scalar, str):
         return scalar
+    if type(scalar) is int and -(10**18) < scalar < 10**18:
+        return str(scalar)
     if (number := number_in(scalar)) is not None:
         return plain(number)
     return {"True": "true", "False": "false", "None": "null", "nan": "NaN"}.get(str(scalar), str(scalar))

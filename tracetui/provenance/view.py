@@ -1,5 +1,6 @@
 """What a model call had in front of it, and what the record lacks of that."""
 
+import weakref
 from collections.abc import Iterator
 from typing import Any
 
@@ -37,7 +38,8 @@ class Reading:
     """A run's payloads and contexts, each made searchable once. Get it with `run.derived(Reading)`."""
 
     def __init__(self, run: Run) -> None:
-        self.run = run
+        self.run: Run = weakref.proxy(run)
+        """The run holds this, and a cycle would leave both to the garbage collector."""
         self._contents: dict[Any, Contents] = {}
         self._results: dict[Step, Contents] = {}
         self._named: dict[Step, tuple[Item, Item]] = {}

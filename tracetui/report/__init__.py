@@ -3,7 +3,9 @@
 import json
 from typing import Any
 
+_encode = json.JSONEncoder(default=str, check_circular=False).encode
+
 
 def json_line(record: Any) -> str:
     """ASCII only, so that no terminal or locale can misread it."""
-    return json.dumps(record, default=str).replace("\x7f", "\\u007f")
+    return _encode(record)

@@ -1,6 +1,7 @@
 """The list of runs, as a table or as JSON lines."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from tracetui.model import RunSummary
 from tracetui.plain import iso, masked, shorten, visible
@@ -8,20 +9,21 @@ from tracetui.report import json_line
 
 
 def records(runs: Sequence[RunSummary]) -> Iterator[str]:
+    """Spelled out, because encoding a dict for each run takes three times as long."""
     for run in runs:
-        yield json_line(
-            {
-                "trace_id": run.trace_id,
-                "name": masked(run.name),
-                "label": masked(run.label),
-                "start": None if run.start is None else iso(run.start),
-                "status": run.status,
-                "error": run.error and masked(run.error),
-                "spans": run.spans,
-                "model_calls": run.model_calls,
-                "tool_calls": run.tool_calls,
-            }
+        start = "null" if run.start is None else f'"{iso(run.start)}"'
+        error = "null" if run.error is None else json_line(masked(run.error))
+        yield (
+            f'{{"trace_id": {json_line(run.trace_id)}, "name": {_name(run.name)}, '
+            f'"label": {json_line(masked(run.label))}, "start": {start}, "status": "{run.status}", '
+            f'"error": {error}, "spans": {run.spans}, "model_calls": {run.model_calls}, '
+            f'"tool_calls": {run.tool_calls}}}'
         )
+
+
+@lru_cache(256)
+def _name(name: str) -> str:
+    return json_line(masked(name))
 
 
 def table(runs: Sequence[RunSummary]) -> Iterator[str]:
@@ -29,6 +31,6 @@ def table(runs: Sequence[RunSummary]) -> Iterator[str]:
     spans = len(str(max((run.spans for run in runs), default=0)))
     for run in runs:
         start = "" if run.start is None else f"{iso(run.start)[:19]}Z  "
-        words = (run.name, run.label, shorten(masked(run.error or ""), 120))
+        words = (run.name, run.label, run.error and shorten(masked(run.error), 120))
         said = masked("  ".join(filter(None, words)))
         yield visible(f"{run.trace_id:<{ids}}  {start}{run.status:<7}  {run.spans:>{spans}} spans  {said}")

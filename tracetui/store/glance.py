@@ -120,7 +120,9 @@ def _add_glances(found: Found, glances: list[Glance], troubled: set[int]) -> Non
         own = by_spelling.get(glance.trace_id)
         if own is None:
             trace_id = trace_of(glance.trace_id)
-            own = by_spelling[glance.trace_id] = runs.setdefault((trace_id, -1), Sighting(trace_id, [])).glances
+            own = by_spelling[glance.trace_id] = runs.setdefault(
+                (trace_id, -1), Sighting(trace_id, [])
+            ).glances
         own.append(glance)
         if glance.status.code not in (0, 1, "OK") or glance.links or glance.record in troubled:
             notable.append(glance)

@@ -40,7 +40,9 @@ def marks_of(glance: Glance) -> Marks:
     attributes = skim.keyed(glance)
     if isinstance(attributes, dict):
         shape = _shape(*attributes)
-        return _marks(shape, glance.name, False, *[bytes(attributes[shape.keys[at]]) for at in shape.deciding])
+        return _marks(
+            shape, glance.name, False, *[bytes(attributes[shape.keys[at]]) for at in shape.deciding]
+        )
     shape = _shape(*[pair.key for pair in attributes])
     if len(shape.deciding) == 1:
         return _marks(shape, glance.name, True, bytes(attributes[shape.deciding[0]].value))
