@@ -173,7 +173,7 @@ class Step(Struct, kw_only=True, eq=False, dict=True):
     read_context: "Callable[[Step], Context] | None" = None
     """Deferred, because histories repeat in every call and a walk reads only a few of them.
 
-    It is given the step, since holding it would make a cycle, and collecting those took a quarter of a search.
+    It is given the step, since holding it would make a cycle, and those are slow to collect.
     """
 
     number: int | None = None

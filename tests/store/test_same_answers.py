@@ -10,7 +10,7 @@ from tests.store import traffic
 from tests.store.traffic import append, outline, plainly, write
 from tracetui import formats
 from tracetui.assembly import build_run
-from tracetui.store import Store, ending
+from tracetui.store import Store, ending, rare
 
 TOOL = {"gen_ai.operation.name": "execute_tool"}
 ERROR_IN_AN_EVENT = {"gen_ai.choice": {"message": json.dumps([{"text": '{"error": "no such account"}'}])}}
@@ -154,6 +154,26 @@ def test_holding_misses_no_run_with_a_needle(seed, tmp_path, forking):
         before_the_index = list(store.map(lambda run: run.trace_id, [b"inv-3,", b"nowhere"]))
         assert [run.trace_id for run in store.holding([b"inv-3,"])] == before_the_index
     assert set(before_the_index) >= expected
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_rare_value_is_found_in_whole_runs_without_the_index(seed, tmp_path, forking, monkeypatch):
+    monkeypatch.setattr(rare, "LEAST_BYTES", 0)
+    records = records_of(seed)
+    # The first record has to be a span, or the file is left to the index.
+    records.insert(0, traffic.lines(traffic.run(99)))
+    halves = [
+        write(tmp_path / name, "".join(part)) for name, part in (("a", records[:9]), ("b", records[9:]))
+    ]
+    expected = plainly(records)
+    for text in ("INV-3,", "INV-5,", "nowhere"):
+        with Store(halves) as store:
+            found = dict(store.map(lambda run: (run.trace_id, outline(run)), [text.lower().encode()]))
+            assert not store.ready
+        assert found.keys() >= {
+            t for t, run in expected.items() if any(text in repr(s.span) for s in run.steps)
+        }
+        assert found == {trace: outline(expected[trace]) for trace in found}
 
 
 def test_every_outside_trace_has_the_summary_of_its_full_run(corpus):

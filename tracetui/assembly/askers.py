@@ -55,6 +55,9 @@ def _by_call_id(tool: Step, requests: list[Request], unserved: list[Request]) ->
     def of_this_tool(found: list[Request]) -> list[Request]:
         return [r for r in found[-_RECENT:] if r[1].tool in (tool.name, None)]
 
+    if len(unserved) == 1 and unserved[0][1].tool == tool.name:
+        tool.asked = "call id"
+        return unserved[0]
     fresh = of_this_tool(unserved)
     named = fresh or of_this_tool(requests) or requests[-1:]
     fresh = fresh or [r for r in named if r in unserved[-1:]]
@@ -82,10 +85,10 @@ def _by_arguments(tool: Step, requests: list[Request], models: list[Step]) -> Re
 
 
 def _strike(request: Request, waiting: list[Request]) -> None:
-    for index in range(len(waiting) - 1, max(len(waiting) - _RECENT, 0) - 1, -1):
-        if waiting[index] == request:
-            del waiting[index]
-            break
+    if waiting and waiting[-1] == request:
+        waiting.pop()
+    elif request in (recent := waiting[-_RECENT:]):
+        del waiting[-1 - recent[::-1].index(request)]
 
 
 def _serve(tool: Step, request: Request) -> None:

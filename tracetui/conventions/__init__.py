@@ -1,8 +1,9 @@
 """A span's attributes to what it did. A convention is a module, and one line in `CONVENTIONS`."""
 
 from collections.abc import Callable, Mapping
-from functools import lru_cache
 from typing import Any, Protocol
+
+from msgspec import Struct
 
 from tracetui.conventions import (
     adk,
@@ -21,7 +22,8 @@ from tracetui.conventions import (
 )
 from tracetui.conventions.errors import ERROR_KEYS, error_of
 from tracetui.conventions.filling import Attributes
-from tracetui.conventions.metadata import about_result, own_attributes
+from tracetui.conventions.metadata import about_result, is_own, own_attributes
+from tracetui.conventions.shapes import ByKeys
 from tracetui.messages import held, word
 from tracetui.model import Kind, Span, Step
 
@@ -98,8 +100,6 @@ def kind_of(name: str, attributes: Attributes) -> Kind:
 
 def label_of(attributes: Attributes) -> str:
     """The run's own label or conversation id, from `LABEL_KEYS` alone."""
-    if attributes.keys().isdisjoint(LABEL_KEYS):
-        return ""
     return str(attributes.get("run.label") or word(attributes, LABEL_KEYS) or "")
 
 
@@ -119,44 +119,67 @@ def advice(convention: str, field: str) -> str:
 
 def describe(span: Span) -> Step:
     attributes = span.attributes
-    claims = _claims(span.name, attributes)
+    keys = _sorted_out[tuple(attributes)]
+    claims = _claims(span.name, attributes, keys)
     convention, kind = _decided(claims)
-    is_call = kind in ("tool", "model")
-    step = Step(span=span, kind=kind, name=span.name, convention=convention, error=error_of(span, is_call))
-    step.label = label_of(attributes)
+    error = error_of(span, kind in ("tool", "model"))
+    step = Step(span=span, kind=kind, name=span.name, convention=convention, error=error)
+    if keys.label:
+        step.label = label_of(attributes)
     if kind == "model":
-        _fill_common(step, attributes)
+        _fill_common(step, attributes, keys)
     for claimant, _ in claims:
         claimant.fill(step)
-    if convention != native.NAME:
+    if keys.facts and convention != native.NAME:
         native.fill_facts(step)
     if kind == "tool":
-        step.metadata = step.metadata or about_result(attributes)
+        if keys.own and not step.metadata:
+            step.metadata = about_result(attributes)
         completing.tool(step, advice(convention, "action"), advice(convention, "observation"))
     elif kind == "model":
         completing.model(step, advice(convention, "context"))
-    elif not claims:
+    elif keys.own and not claims:
         step.metadata = own_attributes(attributes)
     return step
 
 
-def _claims(name: str, attributes: Attributes) -> list[tuple[Convention, Kind]]:
-    asked = _marked_by(MARKERS.intersection(attributes))
-    return [(convention, kind) for convention in asked if (kind := convention.kind_of(name, attributes))]
+class _Keys(Struct, gc=False):
+    """What is worth looking for in a span with these attribute keys."""
+
+    marked: list[Convention]
+    label: bool
+    facts: bool
+    own: bool
+    sampling: list[str]
 
 
-@lru_cache(maxsize=1024)
-def _marked_by(markers: frozenset[str]) -> list[Convention]:
-    return [convention for convention in CONVENTIONS if not markers.isdisjoint(convention.MARKERS)]
+@ByKeys
+def _sorted_out(keys: tuple[str, ...]) -> _Keys:
+    present = frozenset(keys)
+    return _Keys(
+        marked=[convention for convention in CONVENTIONS if not present.isdisjoint(convention.MARKERS)],
+        label=not present.isdisjoint(LABEL_KEYS),
+        facts=not present.isdisjoint(native.FACT_KEYS),
+        own=any(map(is_own, keys)),
+        sampling=[key for key in _SAMPLING if key in present],
+    )
+
+
+def _claims(name: str, attributes: Attributes, keys: _Keys | None = None) -> list[tuple[Convention, Kind]]:
+    claims = []
+    for convention in (keys or _sorted_out[tuple(attributes)]).marked:
+        if kind := convention.kind_of(name, attributes):
+            claims.append((convention, kind))
+    return claims
 
 
 def _decided(claims: list[tuple[Convention, Kind]]) -> tuple[str, Kind]:
     return (claims[0][0].NAME, claims[0][1]) if claims else ("", "other")
 
 
-def _fill_common(step: Step, attributes: Attributes) -> None:
+def _fill_common(step: Step, attributes: Attributes, keys: _Keys) -> None:
     """The GenAI keys for the model and its tokens, which nearly every convention borrows."""
-    settings = {_SAMPLING[key]: attributes[key] for key in attributes if key in _SAMPLING}
+    settings = keys.sampling and {_SAMPLING[key]: attributes[key] for key in keys.sampling}
     filling.pins(step, held(attributes, ("gen_ai.response.model", "gen_ai.request.model")), settings)
     cost = attributes.get("operation.cost", attributes.get("gen_ai.usage.cost"))
     filling.usage(step, attributes, *_TOKENS, cost=cost)

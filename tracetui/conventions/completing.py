@@ -20,7 +20,7 @@ def tool(step: Step, record_arguments: str, record_result: str) -> None:
     if step.handoff:
         return
     _note_hole(step, "arguments", record_arguments)
-    in_metadata = any(key.endswith(".value") for key in step.metadata)
+    in_metadata = step.metadata and any(key.endswith(".value") for key in step.metadata)
     if step.result is not UNSET or not (step.error is not None or step.span.running or in_metadata):
         _note_hole(step, "result", record_result)
     if step.span.dropped and step.result is UNSET:

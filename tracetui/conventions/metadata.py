@@ -55,14 +55,14 @@ _CIRCUMSTANCES = (
 
 
 def own_attributes(attributes: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in attributes.items() if _is_own(key)}
+    return {key: value for key, value in attributes.items() if is_own(key)}
 
 
 def about_result(attributes: Mapping[str, Any]) -> dict[str, Any]:
-    own = filter(_is_own, attributes)
+    own = filter(is_own, attributes)
     return {key: opened(attributes[key]) for key in own if not key.startswith(_CIRCUMSTANCES)}
 
 
 @lru_cache(maxsize=4096)
-def _is_own(key: str) -> bool:
+def is_own(key: str) -> bool:
     return not key.startswith(_INSTRUMENTATION) and not key.endswith(_NOT_VALUES)

@@ -44,6 +44,7 @@ _FACTS = {
     "pins.prompt": "prompt_rev",
     "pins.tools": "tools_rev",
 }
+FACT_KEYS = ("step.index", *_FACTS)
 _SIDES: dict[str, Literal["arguments", "result"]] = {
     "tool.input": "arguments",
     "tool.output": "result",
@@ -59,14 +60,14 @@ _LOSSES = {
 
 
 def kind_of(name: str, attributes: Mapping[str, Any]) -> Kind | None:
-    if "step.record" in attributes or any(key in attributes for key in _TOOL):
+    if "step.record" in attributes or not attributes.keys().isdisjoint(_TOOL):
         return "tool"
     if RESULT_IDS in attributes:
         return "model"
     for key, kind in _WORDS.items():
         if key in attributes:
             return kind
-    if any(key in attributes for key in _RUN):
+    if not attributes.keys().isdisjoint(_RUN):
         return "agent"
     if "step.index" not in attributes:
         return "other" if name == "state.change" and "state.delta" in attributes else None
@@ -80,9 +81,8 @@ def fill_facts(step: Step) -> None:
     attributes = step.span.attributes
     if "step.index" in attributes and (index := str(attributes["step.index"])).isdecimal():
         step.number = int(index)
-    for key in _FACTS.keys() & attributes.keys():
-        fact, value = _FACTS[key], attributes[key]
-        if getattr(step.facts, fact) is UNSET:
+    for key, value in attributes.items():
+        if key in _FACTS and getattr(step.facts, fact := _FACTS[key]) is UNSET:
             setattr(step.facts, fact, _flag(value) if fact in ("truncated", "clipped") else value)
 
 
@@ -166,13 +166,15 @@ def _payload(step: Step, key: str) -> Any:
     if key not in attributes:
         return UNSET
     value = opened(attributes[key])
-    clipped = key in listed(attributes.get("record.clipped"))
+    clipped = "record.clipped" in attributes and key in listed(attributes["record.clipped"])
     return Cut(value) if clipped and isinstance(value, str) else value
 
 
 def _losses(step: Step) -> list[tuple[str, str, str]]:
     """Each attribute that the recorder did not write whole, with what happened and how to avoid it."""
     attributes = step.span.attributes
+    if not step.facts.clipped and attributes.keys().isdisjoint(_LOSSES):
+        return []
     losses = [(key, *loss) for mark, loss in _LOSSES.items() for key in listed(attributes.get(mark))]
     if step.facts.clipped and "record.clipped" not in attributes:
         losses.append(("tool.output", *_LOSSES["record.clipped"]))

@@ -78,6 +78,8 @@ def _container_of(record: Record) -> Container | None:
 
 
 def _read(value: Any, position: int) -> list[Span]:
+    if isinstance(value, dict) and (container := _container_of(value)):
+        return attempt(container.spans, value, position)
     found: list[Span] = []
     foreign = None
     records = 0

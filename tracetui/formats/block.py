@@ -53,8 +53,11 @@ class Block:
     def __init__(self, data: bytes, base: int, final: bool, batch: Batch) -> None:
         self.data, self.base, self.final, self.batch = data, base, final, batch
 
-    def frame(self) -> int:
+    def frame(self, more: bool = False) -> int:
+        """With `more` bytes to come, the line that the block ends in is left to the next block."""
         at = self._clean_lines()
+        if at and more:
+            return at
         lines = BytesIO(self.data)
         lines.seek(at)
         for line in lines:

@@ -15,7 +15,6 @@ TRACE_DIGITS, SPAN_DIGITS = 32, 16
 NO_TRACE = "no-trace-id"
 
 _HEX = "0123456789abcdefABCDEF"
-_is_plain_id = re.compile("(?!0{8})[0-9a-f]*").fullmatch
 _LAST_INSTANT = 2**63
 _STATUSES: dict[str, Status] = {"1": "ok", "ok": "ok", "success": "ok"}
 _STATUSES |= dict.fromkeys(("2", "error", "failed", "failure"), "error")
@@ -102,7 +101,7 @@ def identifier(value: Any, digits: int = SPAN_DIGITS) -> str:
 
     An id of all zeros is OTel's way to write none, and gives "".
     """
-    if type(value) is str and _is_plain_id(value):
+    if type(value) is str and value.islower() and value[-1] != "=" and value[:2] != "0x":
         return value
     if type(value) is int:
         value = f"{value % 16**digits:0{digits}x}"

@@ -41,7 +41,7 @@ class Framer:
             batch, wanted = Batch(), min(length, end - self.offset)
             more = self.offset + wanted < end
             try:
-                used = self._frame(wanted, batch, final=not more and (ended or end < size))
+                used = self._frame(wanted, batch, more, final=not more and (ended or end < size))
             except Gone:
                 self.offset = end
                 return
@@ -54,7 +54,7 @@ class Framer:
             self._fault_told = True
             yield Batch(refused=[(end, segment.fault)])
 
-    def _frame(self, length: int, batch: Batch, final: bool) -> int:
+    def _frame(self, length: int, batch: Batch, more: bool, final: bool) -> int:
         data = self.segment.read(self.offset, length)
         skipped = 0
         if self._skipping:
@@ -62,7 +62,7 @@ class Framer:
             if not margin:
                 return len(data) - data.endswith(b"\n")
             self._skipping, skipped = False, margin.end()
-        used = skipped + Block(data[skipped:], self.offset + skipped, final, batch).frame()
+        used = skipped + Block(data[skipped:], self.offset + skipped, final, batch).frame(more)
         if not used and length > RECORD_LIMIT:
             batch.refused.append((self.offset, f"the record is over the limit of {RECORD_LIMIT >> 20} MB"))
             self._skipping = True

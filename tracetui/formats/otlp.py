@@ -1,6 +1,5 @@
 """OTLP/JSON spans and log records, in protobuf's camel or snake case, and Tempo's older names."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from tracetui.formats.fields import (
@@ -37,6 +36,8 @@ def spans(record: Record, position: int) -> list[Span]:
         library = text((first(scope, "scope", "instrumentationLibrary") or {}).get("name"))
         for raw in scope.get("spans") or ():
             found += attempt(span, raw, library)
+    if found and len(record) == 1:
+        return found
     for scope in _scopes(record, _LOG_BATCHES, _LOG_SCOPES):
         for raw in first(scope, "logRecords", "log_records") or ():
             found += attempt(_log, raw)
@@ -46,9 +47,11 @@ def spans(record: Record, position: int) -> list[Span]:
     return found
 
 
-def _scopes(record: Record, batches: tuple[str, ...], scopes: tuple[str, ...]) -> Iterator[Record]:
+def _scopes(record: Record, batches: tuple[str, ...], scopes: tuple[str, ...]) -> list[Record]:
+    found: list[Record] = []
     for batch in first(record, *batches) or ():
-        yield from first(batch, *scopes) or ()
+        found += first(batch, *scopes) or ()
+    return found
 
 
 def span(raw: Record, scope: str = "") -> Span:
@@ -56,7 +59,7 @@ def span(raw: Record, scope: str = "") -> Span:
     status = get("status") or {}
     start = nanoseconds(get("startTimeUnixNano") or get("start_time_unix_nano"))
     end = nanoseconds(get("endTimeUnixNano") or get("end_time_unix_nano"))
-    events = get("events")
+    events, links = get("events"), get("links")
     return Span(
         trace_id=identifier(get("traceId") or get("trace_id"), TRACE_DIGITS),
         span_id=identifier(get("spanId") or get("span_id")),
@@ -69,7 +72,7 @@ def span(raw: Record, scope: str = "") -> Span:
         status_message=text(status.get("message", "")),
         attributes=attributes(get("attributes")),
         events=[_event(event) for event in events] if events else [],
-        links=[_ref(link) for link in get("links") or ()],
+        links=[_ref(link) for link in links] if links else [],
         scope=scope,
         dropped=_dropped(raw) + (sum(map(_dropped, events)) if events else 0),
     )

@@ -97,6 +97,8 @@ class _Flat(Struct, Generic[_Held], gc=False, forbid_unknown_fields=True):
 
 @cache
 def _decoders(keyed: bool) -> tuple[Callable[[bytes], _Batch[Any]], Callable[[bytes], _Flat[Any]]]:
+    batch: Any
+    span: Any
     batch, span = (_Batch[_KeyedGlance], _Flat[dict[str, Raw]]) if keyed else (_Batch[_RawGlance], _Flat[Raw])
     # Not strict, because OTLP quotes its times.
     return Decoder(batch, strict=False).decode, Decoder(span).decode

@@ -131,16 +131,17 @@ def _members(holder: dict[str, Any] | list[Any]) -> Iterator[tuple[Any, Any]]:
     return iter(holder.items())
 
 
-def strings(value: Any) -> Iterator[str]:
+def strings(value: Any) -> list[str]:
     """Every string in `value`, in no order: the quick way to look for one."""
-    pending = [value]
+    found, pending = [], [value]
     for item in pending:
-        if isinstance(item, str):
-            yield item
-        elif type(item) is dict:
+        if type(item) is dict:
             pending += item.values()
+        elif isinstance(item, str):
+            found.append(item)
         elif type(item) is list:
             pending += item
+    return found
 
 
 def field_name(path: Path) -> str:

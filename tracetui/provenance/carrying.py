@@ -8,6 +8,7 @@ from tracetui.provenance.answer import Carrier
 from tracetui.provenance.contents import Contents, Hit, nested
 from tracetui.provenance.trail import place, reading
 from tracetui.provenance.values import Value, parse
+from tracetui.provenance.view import Reading
 
 
 class Holding(NamedTuple):
@@ -29,19 +30,16 @@ def carriers(run: Run, value: str) -> list[Carrier]:
 
 def holdings(run: Run, value: Value) -> list[Holding]:
     found: list[Holding] = []
+    record = reading(run)
     for step in run.derived(_in_order):
-        found += _at(run, step, value, first=not found)
+        found += _at(record, step, value, first=not found)
     written = any(holding.side == "written" for holding in found)
     for step in run.steps:
         # An agent's answer repeats its last model call's, and a wrapper's error its child's.
         if step.kind == "agent" and not written and (not step.parent or not found):
-            found += [
-                Holding(step, "result", hit) for hit in reading(run).contents(step.result).hits(value)[:1]
-            ]
+            found += [Holding(step, "result", hit) for hit in record.contents(step.result).hits(value)[:1]]
         if step is run.symptom and step.error and all(holding.step is not step for holding in found):
-            found += [
-                Holding(step, "error", hit) for hit in reading(run).contents(step.error).hits(value)[:1]
-            ]
+            found += [Holding(step, "error", hit) for hit in record.contents(step.error).hits(value)[:1]]
     return found or [holding for step in run.steps if step.kind == "other" for holding in _plain(step, value)]
 
 
@@ -51,21 +49,22 @@ def _in_order(run: Run) -> list[Step]:
     )
 
 
-def _at(run: Run, step: Step, value: Value, first: bool) -> Iterator[Holding]:
-    record = reading(run)
+def _at(record: Reading, step: Step, value: Value, first: bool) -> Iterator[Holding]:
     if step.kind == "tool":
-        yield from (Holding(step, "argument", hit) for hit in record.arguments(step).hits(value)[:1])
-        yield from (Holding(step, "result", hit) for hit in record.result(step).hits(value)[:1])
+        if hits := record.arguments(step).hits(value):
+            yield Holding(step, "argument", hits[0])
+        if hits := record.result(step).hits(value):
+            yield Holding(step, "result", hits[0])
         return
     # Words and spanless results are in every later context too; only where they come in counts.
-    timed = step.span.start is not None
-    context = step.context if first and step.kind == "model" and (timed or step is run.timeline[0]) else None
+    opens = first and step.kind == "model" and (step.span.start is not None or step is record.run.timeline[0])
+    context = step.context if opens else None
     for part in (*step.shared, *(context.parts if context else ())):
         if hits := record.contents(part.content).hits(value):
             yield Holding(step, "given", hits[0], part.role if part.role in ("user", "system") else "")
             break
-    side: Literal["written", "given"] = "written" if step.kind == "model" else "given"
-    yield from (Holding(step, side, hit) for hit in record.written(step, value)[:1])
+    if hits := record.written(step, value):
+        yield Holding(step, "written" if step.kind == "model" else "given", hits[0])
 
 
 def _plain(step: Step, value: Value) -> Iterator[Holding]:

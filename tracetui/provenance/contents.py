@@ -6,8 +6,6 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
-from msgspec import UNSET
-
 from tracetui.model import Cut
 from tracetui.payloads import leaves, redacted
 from tracetui.provenance import names
@@ -73,10 +71,17 @@ def in_prose(text: str, start: int, end: int, hint: str = "") -> Value:
 class Contents:
     def __init__(self, *payloads: Any) -> None:
         self.payloads = payloads
-        self.leaves = [leaf for payload in payloads if payload is not UNSET for leaf in leaves(payload)]
+        self.leaves: list[tuple[Path, Any]] = []
+        for payload in payloads:
+            self.leaves += leaves(payload)
         self._found: dict[Value, list[Hit]] = {}
-        self._texts = [(leaf if type(leaf) is str else spell(leaf)).lower() for _, leaf in self.leaves]
-        self._names = {key: key.lower() for path, _ in self.leaves for key in path if isinstance(key, str)}
+        self._texts: list[str] = []
+        self._names: dict[str, str] = {}
+        for path, scalar in self.leaves:
+            self._texts.append((scalar if type(scalar) is str else spell(scalar)).lower())
+            for key in path:
+                if key not in self._names and isinstance(key, str):
+                    self._names[key] = key.lower()
         self.text = "\n".join([*self._texts, *self._names.values()])
 
     @cached_property

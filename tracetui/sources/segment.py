@@ -3,7 +3,7 @@
 import os
 import time
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from msgspec import Struct
 
@@ -58,21 +58,28 @@ class Segment:
         return self._seen[0][1] / 1e9 if self._seen else 0.0
 
     def read(self, offset: int, length: int) -> bytes:
-        length = max(0, min(length, self.size - offset))
-        data = self._read_unchanged(offset, length)
-        if data is None and self.recover and not self.gone:
-            self.recover()
-            data = self._read_unchanged(offset, length)
-        if data is None or offset < self._released:
-            raise Gone(f"{self.name} was truncated or overwritten, and these records are gone")
-        return data
+        return self.read_each([(offset, max(0, min(length, self.size - offset)))])[0]
 
-    def _read_unchanged(self, offset: int, length: int) -> bytes | None:
+    def read_each(self, places: Sequence[tuple[int, int]]) -> list[bytes]:
+        """The bytes at each offset, of each length."""
+        pieces = self._read_unchanged(places)
+        if pieces is None and self.recover and not self.gone:
+            self.recover()
+            pieces = self._read_unchanged(places)
+        if pieces is None or (self._released and min(places)[0] < self._released):
+            raise Gone(f"{self.name} was truncated or overwritten, and these records are gone")
+        return pieces
+
+    def _read_unchanged(self, places: Sequence[tuple[int, int]]) -> list[bytes] | None:
         if self.gone:
             return None
-        data = os.pread(self.fd, length, offset)
+        pieces = []
+        for offset, length in places:
+            pieces.append(piece := os.pread(self.fd, length, offset))
+            if len(piece) != length:
+                return None
         # Checked after the read, since a truncation may come in between.
-        return data if len(data) == length and self.intact() else None
+        return pieces if self.intact() else None
 
     def intact(self) -> bool:
         """Whether the file still holds the bytes that it was last seen to hold."""

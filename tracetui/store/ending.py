@@ -1,8 +1,6 @@
 """Two looks that come before the index: at the end of the sources, and then for the run found there."""
 
-import re
 import time
-from binascii import b2a_base64
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -13,7 +11,7 @@ from tracetui.sources import Gone, Segment
 from tracetui.store.damage import Flaws
 from tracetui.store.index import Entry, Index, lateness
 from tracetui.store.loading import Loader
-from tracetui.store.records import is_nameless, is_stand_in
+from tracetui.store.records import is_nameless, spellings
 from tracetui.store.sieve import Sieve
 from tracetui.store.survey import Block, Wants, blocks_between, cuts, survey
 
@@ -48,10 +46,10 @@ def whole_run(segments: Sequence[Segment], trace_id: str) -> Run | None:
 
     None where that will not do: the run has no id to look for, is all over the file, or others link to it.
     """
-    if is_stand_in(trace_id) or not re.fullmatch(r"[\w.-]{8,}", trace_id, re.ASCII):
+    if not (needles := spellings(trace_id)):
         return None
     with suppress(Gone):
-        blocks = list(islice(_mentioning(segments, _spellings(trace_id)), _MOST_BLOCKS + 1))
+        blocks = list(islice(_mentioning(segments, needles), _MOST_BLOCKS + 1))
         if len(blocks) <= _MOST_BLOCKS:
             index, flaws = _indexed(blocks)
             if trace_id in index.entries and trace_id not in index.linking:
@@ -84,15 +82,6 @@ def _best(entries: list[Entry], loader: Loader) -> Run | None:
     suspects = map(loader.run, [entry for entry in entries if entry.suspect][:_MOST_OPENED])
     failed = next((run for run in suspects if run.summary.status == "failed"), None)
     return failed or (loader.run(entries[0]) if entries else None)
-
-
-def _spellings(trace_id: str) -> list[bytes]:
-    """Lower-case bytes that are in the id as text, and for a hex id as an integer or in base64."""
-    spellings = [trace_id.encode().lstrip(b"0")]
-    if re.fullmatch("[0-9a-f]{32}|[0-9a-f]{16}", trace_id):
-        encoded = b2a_base64(bytes.fromhex(trace_id))
-        spellings += [b"%d" % int(trace_id, 16), max(re.split(rb"\W", encoded), key=len)]
-    return [spelling.lower() for spelling in spellings]
 
 
 def _mentioning(segments: Sequence[Segment], needles: list[bytes]) -> Iterator[Block]:

@@ -80,7 +80,7 @@ class Found(Struct):
 def runs_in(
     records: Sequence[bytes], sieve: Sieve | None = None, prose: bool = False, eager: bool = False
 ) -> Found:
-    """`eager` is for a caller that wants summaries: it reads keys, and transcripts that cannot have failed."""
+    """`eager` is for summaries: it also reads keys, and the transcripts that cannot have failed."""
     found = Found()
     troubled = (sieve or Sieve(records)).holding(_TROUBLE)
     glances, left = ([], list(range(len(records)))) if prose else skim.skim(records, keyed=eager)

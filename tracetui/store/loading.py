@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from tracetui.assembly import build_run
 from tracetui.assembly.run import Described
 from tracetui.formats import Foreign, Unreadable
-from tracetui.model import Run, RunSummary, Span
+from tracetui.model import Run, RunSummary, Span, TraceError
 from tracetui.sources import Gone, Segment
 from tracetui.store.damage import Flaw, Flaws, distinct, numbered
 from tracetui.store.glance import runs_in
@@ -17,6 +17,7 @@ from tracetui.store.index import Entry
 from tracetui.store.recent import Recent
 from tracetui.store.records import decode, is_nameless, unpacked
 from tracetui.store.shares import Shares
+from tracetui.store.sieve import Sieve
 from tracetui.store.summaries import quick_summary
 
 RUN_BYTES = 1 << 20
@@ -55,6 +56,10 @@ class Loader:
             self._runs.put(entry.trace_id, now, _weight(entry, now))
         return now.run
 
+    def forget(self, run: Run) -> None:
+        """For a sweep, which will not come back. A run is freed quicker while it is in the CPU's cache."""
+        self._runs.drop(run.trace_id)
+
     def holds(self, entry: Entry) -> bool:
         """Whether the run has been opened lately, so that opening it again costs little."""
         return self._runs.get(entry.trace_id) is not None
@@ -66,19 +71,24 @@ class Loader:
                 if quick := quick_summary(sighting):
                     return quick
         try:
-            return self.run(entry).summary
+            held, run = self.holds(entry), self.run(entry)
         except Gone as error:
             lost = RunSummary(trace_id=entry.trace_id, start=entry.start or None, end=entry.end or None)
             return replace(lost, name="(gone)", status="failed" if entry.suspect else "ok", error=str(error))
+        if not held:
+            self.forget(run)
+        return run.summary
 
     def records(self, entry: Entry) -> list[bytes] | None:
         """The bytes that hold this run and no other. None if they are gone, or cannot be cut out."""
-        try:
-            shares = [self._shares.read(entry, *place) for place in unpacked(entry.places)]
-        except (Gone, Unreadable, Foreign):
-            return None
+        shares = list(self._shares.read(entry, entry.places))
         records = [share for share in shares if isinstance(share, bytes)]
         return records if len(records) == len(shares) else None
+
+    def may_hold(self, entry: Entry, needles: Sequence[bytes]) -> bool:
+        """For a run with a record that holds a needle: False if that is only in the record's other runs."""
+        records = self.records(entry) if entry.shared and needles else None
+        return not records or bool(Sieve(records).holding(needles))
 
     def _flaws_of(self, entry: Entry, loaded: _Loaded) -> list[Flaw]:
         if not self._flaws.by_segment or is_nameless(entry.read_as):
@@ -88,10 +98,13 @@ class Loader:
 
     def _decoded(self, entry: Entry, places: bytes, known: _Loaded) -> _Loaded:
         spans, lost = list(known.spans), list(known.lost)
-        for address, length in unpacked(places[len(known.places) :]):
+        new = places[len(known.places) :]
+        for (address, length), share in zip(unpacked(new), self._shares.read(entry, new), strict=True):
             try:
-                share = self._shares.read(entry, address, length)
-                share = decode(share, entry.prose, len(spans)) if isinstance(share, bytes) else share
+                if isinstance(share, bytes):
+                    share = decode(share, entry.prose, len(spans))
+                elif isinstance(share, TraceError):
+                    raise share
             except Gone as error:
                 lost = lost or [Flaw(address, length, str(error))]
                 continue

@@ -1,16 +1,19 @@
 """What a skimmed span's keys say of it. The conventions are asked once for each shape of span."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from functools import partial
 from typing import Any
 
 from msgspec import Raw, Struct
 
 from tracetui import conventions, messages
+from tracetui.conventions.shapes import ByKeys
 from tracetui.formats import otlp, skim
 from tracetui.formats.skim import Glance
 from tracetui.model import Kind, Part
 from tracetui.payloads import loads
+
+_MOST_NAMES = 256
 
 
 class Marks(Struct, gc=False):
@@ -27,31 +30,39 @@ class Marks(Struct, gc=False):
     read_opening: Callable[[dict[str, Any]], Any] | None
 
 
-class _Shape:
-    def __init__(self, *keys: str) -> None:
-        self.keys = keys
+class _Shape(dict[tuple[Any, ...], Marks]):
+    """The marks of the spans with these keys: by a span's name, then the values that decide its kind."""
+
+    def __init__(self, wrapped: bool, keys: tuple[str, ...]) -> None:
+        self.wrapped, self.names = wrapped, keys
         self.deciding = [at for at, key in enumerate(keys) if key in conventions.KIND_KEYS]
 
+    def __missing__(self, stated: tuple[Any, ...]) -> Marks:
+        if len(self) > _MOST_NAMES:
+            self.clear()
+        marks = self[stated] = _marks(self, *stated)
+        return marks
 
-_shape = lru_cache(1024)(_Shape)
+
+_listed, _flat = ByKeys(partial(_Shape, True)), ByKeys(partial(_Shape, False))
 
 
 def marks_of(glance: Glance) -> Marks:
-    attributes = skim.keyed(glance)
+    attributes = glance.attributes if type(glance.attributes) is tuple else skim.keyed(glance)
     if isinstance(attributes, dict):
-        shape = _shape(*attributes)
-        return _marks(
-            shape, glance.name, False, *[bytes(attributes[shape.keys[at]]) for at in shape.deciding]
-        )
-    shape = _shape(*[pair.key for pair in attributes])
+        shape = _flat[tuple(attributes)]
+        return shape[glance.name, *[bytes(attributes[shape.names[at]]) for at in shape.deciding]]
+    keys = []
+    for pair in attributes:
+        keys.append(pair.key)  # A comprehension costs a call, and this runs for every span
+    shape = _listed[tuple(keys)]
     if len(shape.deciding) == 1:
-        return _marks(shape, glance.name, True, bytes(attributes[shape.deciding[0]].value))
-    return _marks(shape, glance.name, True, *[bytes(attributes[at].value) for at in shape.deciding])
+        return shape[glance.name, bytes(attributes[shape.deciding[0]].value)]
+    return shape[glance.name, *[bytes(attributes[at].value) for at in shape.deciding]]
 
 
-@lru_cache(4096)
-def _marks(shape: _Shape, name: str, wrapped: bool, *deciding: bytes) -> Marks:
-    keys = shape.keys
+def _marks(shape: _Shape, name: str, *deciding: bytes) -> Marks:
+    keys, wrapped = shape.names, shape.wrapped
     stated = {keys[at]: _value(value, wrapped) for at, value in zip(shape.deciding, deciding, strict=True)}
     markers = dict.fromkeys(keys, "") | stated
     kind = conventions.kind_of(name, markers)

@@ -41,3 +41,8 @@ class Recent(Generic[Value]):
             self._spare -= weight
             while self._spare < 0:
                 self._spare += self._light.pop(next(iter(self._light)))[1]
+
+    def drop(self, key: Hashable) -> None:
+        """Only a light value, since a heavy one is dear to make again."""
+        with self._lock:
+            self._spare += self._light.pop(key, (None, 0))[1]

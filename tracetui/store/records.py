@@ -1,6 +1,8 @@
 """Where a record is, and how the store has the real reader decode it."""
 
+import re
 import struct
+from binascii import b2a_base64
 from collections.abc import Iterable, Iterator
 
 from tracetui import formats
@@ -62,3 +64,17 @@ def is_nameless(trace_id: str) -> bool:
 def is_stand_in(trace_id: str) -> bool:
     """The id that a reader gives to all records that name no run. It means one run for each source."""
     return trace_id in (NO_TRACE, "steps")
+
+
+def spellings(trace_id: str) -> list[bytes]:
+    """Lower-case bytes that are in the id as text, and for a hex id as an integer or in base64.
+
+    Empty for an id that the records may not hold.
+    """
+    if is_stand_in(trace_id) or is_nameless(trace_id) or not re.fullmatch(r"[\w.-]{8,}", trace_id, re.ASCII):
+        return []
+    found = [trace_id.encode().lstrip(b"0")]
+    if re.fullmatch("[0-9a-f]{32}|[0-9a-f]{16}", trace_id):
+        encoded = b2a_base64(bytes.fromhex(trace_id))
+        found += [b"%d" % int(trace_id, 16), max(re.split(rb"\W", encoded), key=len)]
+    return [spelling.lower() for spelling in found]

@@ -1,19 +1,20 @@
 """Reads one run's share of a record that may hold many runs, without going through the rest each time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from tracetui.formats import Unreadable, framing
+from tracetui.formats import Foreign, Unreadable, framing
 from tracetui.formats.block import standalone
 from tracetui.formats.skim_batch import Layout, layout_of
-from tracetui.model import Span
-from tracetui.sources import Segment
+from tracetui.model import Span, TraceError
+from tracetui.sources import Gone, Segment
 from tracetui.store.index import Entry
 from tracetui.store.recent import Recent
-from tracetui.store.records import decode, located
+from tracetui.store.records import PLACE_BYTES, address_of, decode, located, unpacked
 
 Share = bytes | list[Span]
 """A record that holds only the run where one can be cut out, else its decoded spans."""
 
+_AT_ONCE = 32
 _SMALL = 8 << 10
 _DECODED_BYTES = 4 << 20
 
@@ -45,7 +46,32 @@ class Shares:
         """For each batch that has been read, its layout and the offset that this counts from."""
         self._decoded: Recent[_Decoded] = Recent(_DECODED_BYTES, heavy=2)
 
-    def read(self, entry: Entry, address: int, length: int) -> Share:
+    def read(self, entry: Entry, places: bytes | bytearray) -> Iterator[Share | TraceError]:
+        """The run's share of the record at each place, or what is wrong with that record."""
+        for at in range(0, len(places), _AT_ONCE * PLACE_BYTES):
+            some = list(unpacked(places[at : at + _AT_ONCE * PLACE_BYTES]))
+            if not entry.shared and (records := self._together(some)):
+                yield from records
+                continue
+            for address, length in some:
+                try:
+                    yield self._share(entry, address, length)
+                except (Gone, Unreadable, Foreign) as error:
+                    yield error
+
+    def _together(self, places: list[tuple[int, int]]) -> list[bytes] | None:
+        """Whole records of one segment, with one check that it is unchanged. None if it takes more care."""
+        number = located(min(places)[0])[0]
+        base = address_of(number, 0)
+        if located(max(places)[0])[0] != number:
+            return None
+        try:
+            records = self._segments[number].read_each([(at - base, length) for at, length in places])
+        except Gone:
+            return None
+        return list(map(standalone, records))
+
+    def _share(self, entry: Entry, address: int, length: int) -> Share:
         number, offset = located(address)
         segment, trace_id = self._segments[number], entry.read_as or entry.trace_id
         if not entry.shared:

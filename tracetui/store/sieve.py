@@ -23,7 +23,8 @@ class Sieve:
     def __init__(self, records: Sequence[bytes]) -> None:
         self._text = bytearray().join(records)
         stringzilla.translate(self._text, _LOWER, inplace=True)
-        self._ends = list(accumulate(map(len, records)))
+        self._records = records
+        self._ends: list[int] = []
 
     def holding(self, needles: Iterable[bytes]) -> set[int]:
         """The positions of the records that contain any of these lower-case needles."""
@@ -31,6 +32,7 @@ class Sieve:
         for needle in needles:
             at = 0
             while at < len(self._text) and (at := stringzilla.find(self._text, needle, at)) >= 0:
+                self._ends = self._ends or list(accumulate(map(len, self._records)))
                 position = bisect_right(self._ends, at)
                 found.add(position)
                 at = self._ends[position]

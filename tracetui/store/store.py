@@ -15,9 +15,10 @@ from tracetui.store.damage import numbered
 from tracetui.store.ending import whole_run
 from tracetui.store.index import Entry, earliness, lateness
 from tracetui.store.loading import Loader, Summariser
+from tracetui.store.rare import rare_runs
 from tracetui.store.records import PLACE_BYTES
 from tracetui.store.scanner import Progress, Scanned, Scanner, descriptors
-from tracetui.store.sieve import Sieve, may_hold
+from tracetui.store.sieve import may_hold
 from tracetui.store.survey import Wants
 
 Result = TypeVar("Result")
@@ -114,9 +115,13 @@ class Store:
         """`work` on each run of `holding`, on every core if there are many. Its results must pickle."""
 
         def each(entries: list[Entry]) -> Iterator[Result]:
-            return (work(run) for run in self._chosen(entries, needles, failed))
+            for run in self._chosen(entries, needles, failed):
+                yield work(run)
+                self._loader.forget(run)
 
-        return workers.spread(each, _jobs(self._candidates(needles, failed)), fds=None)
+        rare = None if self._scanned else rare_runs(self.sources.segments, needles)
+        entries = self._candidates(needles, failed) if rare is None else _newest_first(rare)
+        return workers.spread(each, _jobs(entries), fds=None)
 
     def linking_to(self, trace_id: str) -> Sequence[Run]:
         if trace_id == self._unlinked and not self._scanned:
@@ -198,11 +203,7 @@ class Store:
         return _newest_first(entry for entry in found if entry.failed or not failed)
 
     def _chosen(self, entries: list[Entry], needles: Sequence[bytes], failed: bool) -> Iterator[Run]:
-        def own_bytes_match(entry: Entry) -> bool:
-            records = self._loader.records(entry) if entry.shared and needles else None
-            return not records or bool(Sieve(records).holding(needles))
-
-        runs = self._open(filter(own_bytes_match, entries))
+        runs = self._open(entry for entry in entries if self._loader.may_hold(entry, needles))
         return (run for run in runs if not failed or run.summary.status == "failed")
 
     def _neighbours(self, trace_ids: Iterable[str], text: str = "") -> list[Run]:

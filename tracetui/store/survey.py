@@ -34,7 +34,7 @@ class Wants(Struct, frozen=True):
     summaries: bool = False
     needles: Sequence[bytes] = ()
     only_matches: bool = False
-    """The sources are indexed already, so the records that hold no needle are passed over."""
+    """The records that hold no needle are passed over."""
 
 
 class Report(Struct):
@@ -49,17 +49,22 @@ class Report(Struct):
     foreign: str = ""
 
 
+def block_size(segment: Segment) -> int:
+    """A run that lies across a cut is read twice for its summary, so a big file is cut less often."""
+    return min(max(BLOCK, segment.size // 128), 4 * BLOCK)
+
+
 def cuts(segment: Segment) -> list[int]:
     """Offsets between records, about a block apart."""
-    found = [0]
+    found, block = [0], block_size(segment)
     with suppress(Gone):
-        while found[-1] + BLOCK < segment.size and (cut := framing.boundary(segment, found[-1] + BLOCK)):
+        while found[-1] + block < segment.size and (cut := framing.boundary(segment, found[-1] + block)):
             found.append(cut)
-    if found[-1] + 2 * BLOCK < segment.size:
+    if found[-1] + 2 * block < segment.size:
         # One big document can be cut only by framing it from its start, which is quick beside decoding it.
         framer = Framer(segment, found[-1])
         for _ in framer.batches():
-            if found[-1] + BLOCK <= framer.offset < segment.size:
+            if found[-1] + block <= framer.offset < segment.size:
                 found.append(framer.offset)
     return found
 
@@ -73,7 +78,7 @@ def survey(wants: Wants, block: Block) -> Iterator[Report]:
     tally, start = Tally(block.number, wants), framer.offset
     for batch in framer.batches(block.stop):
         tally.add(batch)
-        if framer.offset - start > BLOCK * 3 // 2:
+        if framer.offset - start > block_size(framer.segment) * 3 // 2:
             yield tally.closed(framer.offset - start)
             tally, start = Tally(block.number, wants), framer.offset
     yield tally.closed(framer.offset - start)
@@ -172,7 +177,7 @@ def _shared(holders: list[list[int]]) -> set[int]:
 
 def _chosen(batch: Batch, positions: list[int]) -> Batch:
     offsets, lengths = [batch.offsets[at] for at in positions], [batch.lengths[at] for at in positions]
-    return Batch(offsets, lengths, [batch.records[at] for at in positions])
+    return Batch(offsets, lengths, [batch.records[at] for at in positions], batch.refused)
 
 
 def _unglued(batch: Batch, found: Found) -> Batch | None:
