@@ -86,7 +86,7 @@ def main(argv: list[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     # Reading allocates millions of objects and few cycles, and the default collects every 700.
-    gc.set_threshold(50_000)
+    gc.set_threshold(50_000, 100)
     try:
         return _dispatch(sys.argv[1:] if argv is None else argv)
     except TraceError as error:

@@ -34,6 +34,9 @@ def notice(text: str) -> None:
 def opened(args: argparse.Namespace, follow: bool = False) -> Iterator[Store]:
     """The command's sources. What could not be read is reported when the command is done with them."""
     with Store(args.sources, follow=follow) as store:
+        # A cycle keeps it to the end of the process: freeing a big index or run would take 5% longer.
+        kept: list[object] = [store]
+        kept.append(kept)
         try:
             yield store
         finally:

@@ -1,5 +1,6 @@
 """Consumed-by edges, from recorded references only."""
 
+import weakref
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -44,7 +45,7 @@ class Reading(Struct):
 
 class Edges:
     def __init__(self, run: Run) -> None:
-        self.run = run
+        self.run: Run = weakref.proxy(run)
         askers = {step.asker for step in run.timeline}
         self.rows = [step for step in run.timeline if step.kind == "tool" or step not in askers]
         self.place = {step: index for index, step in enumerate(self.rows)}

@@ -16,6 +16,7 @@ ADVICE = dict.fromkeys(("action", "observation", "context"), "set TRACELOOP_TRAC
 
 _KINDS: dict[str, Kind] = {"tool": "tool", "handoff": "tool", "agent": "agent", "workflow": "agent"}
 _INPUT, _OUTPUT = "gen_ai.prompt.", "gen_ai.completion."
+OPENING = _INPUT
 
 
 def kind_of(name: str, attributes: Attributes) -> Kind | None:
@@ -42,15 +43,18 @@ def fill(step: Step) -> None:
     filling.by_kind(step, "traceloop.entity.input", "traceloop.entity.output", name=name)
 
 
+def opening(attributes: Attributes) -> Any:
+    return _listed(indexed(attributes, _INPUT))
+
+
+def _listed(numbered: dict[int, dict[str, Any]]) -> list[dict[str, Any]]:
+    return [_message(f, "tool") for f in numbered.values() if "role" in f or "tool_call_id" in f]
+
+
 def _context(attributes: Attributes) -> Context:
     numbered = indexed(attributes, _INPUT)
-    listed = [
-        _message(fields, "tool")
-        for fields in numbered.values()
-        if "role" in fields or "tool_call_id" in fields
-    ]
     tools = messages.schemas(list(indexed(attributes, "llm.request.functions.").values()))
-    parts = tools + genai.offered(attributes) + messages.request(listed)
+    parts = tools + genai.offered(attributes) + messages.request(_listed(numbered))
     return Context(parts=parts, gaps=filling.evictions(numbered, "role"))
 
 

@@ -9,6 +9,7 @@ from tracetui.conventions import filling
 from tracetui.conventions.filling import Attributes
 from tracetui.messages import held
 from tracetui.model import Context, Kind, Step
+from tracetui.payloads import parsed
 
 NAME = "vercel"
 MARKERS = KIND_KEYS = ("ai.operationId",)
@@ -17,6 +18,7 @@ ADVICE = dict.fromkeys(
     "pass experimental_telemetry: { isEnabled: true, recordInputs: true, recordOutputs: true }",
 )
 
+OPENING = "ai.prompt.messages"
 _TEXT = ("ai.response.text", "ai.response.object", "ai.result.text", "ai.result.object")
 _CALLS = ("ai.response.toolCalls", "ai.result.toolCalls")
 _TOKENS = (
@@ -50,12 +52,14 @@ def fill(step: Step) -> None:
         settings = {key: attributes.get(f"ai.settings.{key}") for key in filling.SAMPLING}
         filling.pins(step, attributes.get("ai.model.id"), settings)
         filling.usage(step, attributes, *_TOKENS)
-        filling.model(
-            step, output=_reply(attributes), context=_context if "ai.prompt.messages" in attributes else None
-        )
+        filling.model(step, output=_reply(attributes), context=_context if OPENING in attributes else None)
     elif step.kind == "agent":
         name = attributes.get("ai.telemetry.functionId")
         filling.agent(step, name=name, task=held(attributes, ("ai.prompt",)), answer=held(attributes, _TEXT))
+
+
+def opening(attributes: Attributes) -> Any:
+    return parsed(attributes.get(OPENING))
 
 
 def _reply(attributes: Attributes) -> Any:
@@ -68,4 +72,4 @@ def _reply(attributes: Attributes) -> Any:
 
 def _context(attributes: Attributes) -> Context:
     tools = messages.schemas(attributes.get("ai.prompt.tools"))
-    return Context(parts=tools + messages.request(attributes["ai.prompt.messages"]))
+    return Context(parts=tools + messages.request(attributes[OPENING]))

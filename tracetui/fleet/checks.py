@@ -54,9 +54,11 @@ def bounds(store: Store) -> Bounds:
         for field, value in chain:
             bad[field].append(value)
     seen: dict[Field, list[_Reading]] = {field: [] for field in bad}
-    for found in store.map(lambda run: [p for p in _replayable(run) if p[0] in seen]) if bad else ():
-        for field, reading in found:
-            seen[field].append(reading)
+    numbers = {field: number for number, field in enumerate(seen)}
+    tools, lists = {field.tool for field in seen}, list(seen.values())
+    for found in store.map(lambda run: list(_replayable(run, tools, numbers))) if bad else ():
+        for number, *reading in found:
+            lists[number].append(_Reading(*reading))
     checks = [check for field in bad for check in _checks(field, bad[field], seen[field])]
     checks.sort(key=lambda c: (not c.limit, -c.steps_saved, -len(c.caught), c.field.side, str(c.field)))
     return Bounds(checks, len(chains))
@@ -79,16 +81,20 @@ def _on_chain(run: Run, others: Neighbours) -> Iterator[tuple[Field, Any]]:
                     yield field, value
 
 
-def _replayable(run: Run) -> Iterator[tuple[Field, _Reading]]:
-    """What a check would have been shown: all of a green run, and a failed run as far as its symptom."""
+def _replayable(run: Run, tools: set[str], numbers: dict[Field, int]) -> Iterator[tuple[Any, ...]]:
+    """What a check would have been shown: all of a green run, and a failed run as far as its symptom.
+
+    Each is a field's number and then a `_Reading`, since a plain tuple is much quicker to pickle.
+    """
     if run.summary.status == "running":
         return
     symptom = run.symptom if run.summary.status == "failed" else None
     steps = [step for step in run.timeline if not symptom or _before(step, symptom)]
     for step in steps:
         left = max((steps[-1].number or 0) - (step.number or 0), 0) if symptom else None
-        for field, value in readings(step, run):
-            yield field, _Reading(run.trace_id, value, left)
+        for field, value in readings(step, run) if step.name in tools else ():
+            if field in numbers:
+                yield numbers[field], run.trace_id, value, left
 
 
 def _before(step: Step, symptom: Step) -> bool:

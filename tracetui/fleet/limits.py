@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any
 
 from tracetui.fleet.readings import Field
@@ -65,7 +66,7 @@ def _range(bad: list[float], spread: Spread) -> Iterator[Limit]:
 
 
 def _pattern(words: list[str]) -> Limit | None:
-    for shape, _ in Counter(map(_shape, words)).most_common(2):
+    for shape, _ in Counter(map(cache(_shape), words)).most_common(2):
         limit = {"pattern": f"^{shape}$"}
         if "9]+" in shape and sum(not rejects(limit, word) for word in words) >= _NEARLY_ALL * len(words):
             return limit

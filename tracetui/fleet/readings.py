@@ -1,6 +1,7 @@
 """The fields of a tool call, named so that they can be compared from one run to the next."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from msgspec import UNSET
@@ -12,6 +13,7 @@ from tracetui.plain import is_secret_key
 from tracetui.provenance.names import field_of
 
 Side = Literal["argument", "result", "attribute"]
+_SIDES: tuple[Side, ...] = ("argument", "result", "attribute")
 
 
 class Field(NamedTuple):
@@ -39,10 +41,15 @@ def readings(step: Step, run: Run | None = None) -> Iterator[tuple[Field, Any]]:
     if step.kind != "tool":
         return
     result = UNSET if step.error is not None else result_of(run, step) if run else step.result
-    sides: dict[Side, Any] = {"argument": step.arguments, "result": result, "attribute": step.metadata}
-    for side, payload in sides.items():
-        for path, value in payloads.leaves(payload) if payload is not UNSET else ():
-            field = Field(step.name, side, tuple(0 if isinstance(key, int) else key for key in path))
-            lost = isinstance(value, Cut) or (isinstance(value, str) and payloads.redacted(value))
-            if not lost and not is_secret_key(field.name):
+    for side, payload in zip(_SIDES, (step.arguments, result, step.metadata or UNSET), strict=True):
+        for path, value in payloads.leaves(payload):
+            lost = isinstance(value, str) and (isinstance(value, Cut) or payloads.redacted(value))
+            if not lost and (field := _field(step.name, side, path)):
                 yield field, value
+
+
+@lru_cache(4096)
+def _field(tool: str, side: Side, path: payloads.Path) -> Field | None:
+    """None for a credential."""
+    field = Field(tool, side, tuple(0 if isinstance(key, int) else key for key in path))
+    return None if is_secret_key(field.name) else field

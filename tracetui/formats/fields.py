@@ -147,7 +147,7 @@ def _from_iso(value: str) -> int | None:
     moment = datetime.fromisoformat(value)
     seconds = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
     nanos = round(seconds * 1e6) * 1000
-    if len(value) > 26 and (finer := re.match(r"\.\d{6}(\d{1,3})", value[19:])):
+    if value[26:27].isdigit() and (finer := re.match(r"\.\d{6}(\d{1,3})", value[19:])):
         nanos += int(finer[1].ljust(3, "0"))
     # Go writes the year 1 for a time that was never set.
     return nanoseconds(nanos) if nanos > 0 else None if nanos else 0

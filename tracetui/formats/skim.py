@@ -54,7 +54,7 @@ class Glance(Struct, gc=False, rename="camel"):
     name: str = ""
     status: Status = Status()
     attributes: Any = ()
-    """`Raw` or `Keyed`."""
+    """`Raw` or `Keyed`; or the whole `Span`, where the real reader has decoded it."""
     events: Raw = _NOTHING
     links: tuple[Link, ...] = ()
     record: int = field(name="tracetui.record", default=0)
@@ -130,10 +130,10 @@ def skim(records: Sequence[bytes], keyed: bool = False) -> tuple[list[Glance], l
     return glances, left
 
 
-def keyed(glance: Glance) -> Keyed:
+def keyed(glance: Glance) -> Keyed | Span:
     if type(glance.attributes) is Raw:
         glance.attributes = _keyed(glance.attributes)
-    attributes: Keyed = glance.attributes
+    attributes: Keyed | Span = glance.attributes
     return attributes
 
 
@@ -165,20 +165,15 @@ def _from_flat(span: _Flat[Any], position: int) -> Glance:
 
 
 def of_span(span: Span, position: int) -> Glance:
-    """The glance at a span that the real reader has decoded. It holds no payloads."""
+    """The glance at a span that the real reader has decoded. Its status and links are left in the span."""
+    start, end = span.start or 0, span.end or 0
     return Glance(
-        span.trace_id,
-        span.span_id,
-        span.start or 0,
-        span.end or 0,
-        span.parent_id,
-        span.name,
-        Status(span.status),
-        links=tuple(Link(link.trace_id) for link in span.links),
-        record=position,
+        span.trace_id, span.span_id, start, end, span.parent_id, span.name, attributes=span, record=position
     )
 
 
 def opened(glance: Glance) -> Span:
     """The span's name, attributes and events, which are all that a convention needs to say what it did."""
+    if isinstance(glance.attributes, Span):
+        return glance.attributes
     return flat.span({"span_id": glance.span_id, "name": glance.name, **loads(payloads(glance))})

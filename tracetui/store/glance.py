@@ -29,7 +29,7 @@ class Sighting(Struct, gc=False):
     suspect: bool = False
     """A span failed. Only the whole run can say whether the failure was recovered."""
     decoded: list[Span] | None = None
-    """The spans of the records that could not be skimmed. Their glances hold no payloads."""
+    """The spans of the records that could not be skimmed."""
     logs_only: bool = False
     links: tuple[str, ...] = ()
 
@@ -156,12 +156,16 @@ def _fails_unseen(glance: Glance) -> bool:
 
 
 def _add_spans(found: Found, spans: list[Span], position: int, troubled: bool) -> None:
+    sighting = None
     for span in spans:
-        sighting = found.sighting(span.trace_id, position)
+        if not sighting or sighting.trace_id != span.trace_id:
+            sighting = found.sighting(span.trace_id, position)
+            decoded = sighting.decoded = sighting.decoded or []
+        decoded.append(span)
         sighting.glances.append(skim.of_span(span, position))
-        sighting.decoded = sighting.decoded or []
-        sighting.decoded.append(span)
-        sighting.logs_only &= span.fragment
-        sighting.links += tuple(link.trace_id for link in span.links)
-        if not sighting.suspect and (troubled or span.status == "error"):
+        if not span.fragment:
+            sighting.logs_only = False
+        if span.links:
+            sighting.links += tuple(link.trace_id for link in span.links)
+        if (troubled or span.status == "error") and not sighting.suspect:
             sighting.suspect = conventions.describe(span).error is not None

@@ -10,7 +10,7 @@ from tracetui import conventions, messages
 from tracetui.conventions.shapes import ByKeys
 from tracetui.formats import otlp, skim
 from tracetui.formats.skim import Glance
-from tracetui.model import Kind, Part
+from tracetui.model import Kind, Part, Span
 from tracetui.payloads import loads
 
 _MOST_NAMES = 256
@@ -33,8 +33,8 @@ class Marks(Struct, gc=False):
 class _Shape(dict[tuple[Any, ...], Marks]):
     """The marks of the spans with these keys: by a span's name, then the values that decide its kind."""
 
-    def __init__(self, wrapped: bool, keys: tuple[str, ...]) -> None:
-        self.wrapped, self.names = wrapped, keys
+    def __init__(self, read: Callable[[Any], Any], keys: tuple[str, ...]) -> None:
+        self.read, self.names = read, keys
         self.deciding = [at for at, key in enumerate(keys) if key in conventions.KIND_KEYS]
 
     def __missing__(self, stated: tuple[Any, ...]) -> Marks:
@@ -44,26 +44,35 @@ class _Shape(dict[tuple[Any, ...], Marks]):
         return marks
 
 
-_listed, _flat = ByKeys(partial(_Shape, True)), ByKeys(partial(_Shape, False))
+def _unwrapped(written: bytes | Raw) -> Any:
+    return otlp.value(loads(written))
+
+
+_listed = ByKeys(partial(_Shape, _unwrapped))
+_flat = ByKeys(partial(_Shape, loads))
+_decoded = ByKeys(partial(_Shape, lambda value: value))
 
 
 def marks_of(glance: Glance) -> Marks:
     attributes = glance.attributes if type(glance.attributes) is tuple else skim.keyed(glance)
-    if isinstance(attributes, dict):
-        shape = _flat[tuple(attributes)]
-        return shape[glance.name, *[bytes(attributes[shape.names[at]]) for at in shape.deciding]]
-    keys = []
-    for pair in attributes:
-        keys.append(pair.key)  # A comprehension costs a call, and this runs for every span
-    shape = _listed[tuple(keys)]
-    if len(shape.deciding) == 1:
-        return shape[glance.name, bytes(attributes[shape.deciding[0]].value)]
-    return shape[glance.name, *[bytes(attributes[at].value) for at in shape.deciding]]
+    if isinstance(attributes, tuple):
+        keys = []
+        for pair in attributes:
+            keys.append(pair.key)  # A comprehension costs a call, and this runs for every span.
+        shape = _listed[tuple(keys)]
+        if len(shape.deciding) == 1:
+            return shape[glance.name, bytes(attributes[shape.deciding[0]].value)]
+        return shape[glance.name, *[bytes(attributes[at].value) for at in shape.deciding]]
+    if isinstance(attributes, Span):
+        shape = _decoded[tuple(attributes.attributes)]
+        return shape[glance.name, *[attributes.attributes[shape.names[at]] for at in shape.deciding]]
+    shape = _flat[tuple(attributes)]
+    return shape[glance.name, *[bytes(attributes[shape.names[at]]) for at in shape.deciding]]
 
 
-def _marks(shape: _Shape, name: str, *deciding: bytes) -> Marks:
-    keys, wrapped = shape.names, shape.wrapped
-    stated = {keys[at]: _value(value, wrapped) for at, value in zip(shape.deciding, deciding, strict=True)}
+def _marks(shape: _Shape, name: str, *deciding: Any) -> Marks:
+    keys = shape.names
+    stated = {keys[at]: shape.read(value) for at, value in zip(shape.deciding, deciding, strict=True)}
     markers = dict.fromkeys(keys, "") | stated
     kind = conventions.kind_of(name, markers)
     prefix, read = conventions.opening_reader(name, markers) or ("", None)
@@ -77,16 +86,14 @@ def _marks(shape: _Shape, name: str, *deciding: bytes) -> Marks:
     )
 
 
-def _value(written: bytes | Raw, wrapped: bool) -> Any:
-    return otlp.value(loads(written)) if wrapped else loads(written)
-
-
 def chosen(glance: Glance, wanted: Sequence[tuple[int, str]]) -> dict[str, Any]:
     """Some of a span's attributes, read."""
     attributes = skim.keyed(glance)
-    if isinstance(attributes, dict):
-        return {key: _value(attributes[key], False) for _, key in wanted}
-    return {key: _value(attributes[at].value, True) for at, key in wanted}
+    if isinstance(attributes, tuple):
+        return {key: _unwrapped(attributes[at].value) for at, key in wanted}
+    if isinstance(attributes, Span):
+        return {key: attributes.attributes[key] for _, key in wanted}
+    return {key: loads(attributes[key]) for _, key in wanted}
 
 
 def opening_parts(model: Glance, marks: Marks) -> Iterator[Part]:

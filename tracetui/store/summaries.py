@@ -4,7 +4,7 @@ import sys
 
 from tracetui import conventions
 from tracetui.assembly.run import build_run, first_said, label_from, user_words
-from tracetui.formats import skim
+from tracetui.formats import skim, steps
 from tracetui.formats.fields import identifier
 from tracetui.formats.skim import Glance
 from tracetui.formats.transcript import KIND
@@ -19,15 +19,16 @@ _NO_ID = "0" * 16
 
 def quick_summary(sighting: Sighting) -> RunSummary | None:
     """What `build_run` would say of these spans, or None if the run has to be opened."""
-    if sighting.decoded:
-        return _built(sighting, sighting.decoded)
-    if sighting.suspect:
-        return None
-    try:
-        spans = _distinct(sighting.glances)
-        return _summary(sighting.trace_id, spans) if spans else None
-    except (*skim.MISFITS, TypeError, KeyError, AttributeError):
-        return None
+    decoded = sighting.decoded
+    timed = not decoded or all(span.end and not span.fragment for span in decoded)
+    if timed and not sighting.suspect:
+        try:
+            spans = _distinct(sighting.glances)
+            if summary := spans and _summary(sighting.trace_id, spans):
+                return summary
+        except (*skim.MISFITS, TypeError, KeyError, AttributeError):
+            pass
+    return _built(sighting, decoded) if decoded else None
 
 
 def _built(sighting: Sighting, spans: list[Span]) -> RunSummary | None:
@@ -37,6 +38,9 @@ def _built(sighting: Sighting, spans: list[Span]) -> RunSummary | None:
     whole = len(spans) == len(sighting.glances) and len(set(ids)) == len(ids) > 0
     if not (whole and sighting.rooted):
         return None
+    if not sighting.suspect and all(span.scope == steps.SCOPE and span.order >= 0 for span in spans):
+        name = min(spans, key=lambda span: span.order).name
+        return RunSummary(sighting.trace_id, name, spans=len(spans), tool_calls=len(spans))
     kinds = [span.attributes.get(KIND) for span in spans]
     if sighting.suspect or kinds[0] not in ("user", "system") or not all(kinds):
         return build_run(spans).summary
