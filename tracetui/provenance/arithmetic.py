@@ -56,13 +56,13 @@ def derive(pool: Pool, value: Value) -> Derivation:
     fits: dict[frozenset[Decimal], Reconstruction] = {}
     chance = 0.0
     for piece in heapq.nsmallest(40 * _CANDIDATES, search.solutions(target), key=itemgetter(0)):
-        terms = _terms(piece, -1 if value.number < 0 else 1)
-        operands = {abs(operand.number): operand for term in terms for operand in term.operands}
-        key = frozenset(operands)
+        key = _numbers(piece)
         if not any(known <= key or _restates(pool, known ^ key) for known in fits):
             best = next(iter(fits.values()), None)
             if best and best.chance <= LINK_CHANCE and len(key) > len(best.operands):
                 continue
+            terms = _terms(piece, -1 if value.number < 0 else 1)
+            operands = {abs(operand.number): operand for term in terms for operand in term.operands}
             if chance < _HOPELESS:
                 tried = decoys if chance <= LINK_CHANCE else decoys[:_QUICK_DECOYS]
                 chance = max(
@@ -112,6 +112,23 @@ def _chance(search: Search, decoys: list[int], cost: float, subtracting: bool) -
         if tried > _QUICK_DECOYS and reached > 3 * LINK_CHANCE * len(decoys):
             break
     return reached / tried
+
+
+def _numbers(piece: Piece) -> frozenset[Decimal]:
+    """Those of its operands. Most fits only repeat a cheaper one's, and need not be written out."""
+    operands: list[Operand | None] = []
+    forms = [piece[4]]
+    for form in forms:
+        if isinstance(form, Operand):
+            operands.append(form)
+        elif form[0] == "column":
+            operands += itertools.chain.from_iterable(form[1])
+        elif form[0] in "+-":
+            forms += form[1][4], form[2][4]
+        else:
+            forms.append(form[1][4])
+            operands.append(form[2].operand)
+    return frozenset([abs(operand.number) for operand in operands if operand])
 
 
 def _terms(piece: Piece, sign: int) -> list[Term]:
