@@ -6,6 +6,7 @@ A `Span` is a record as its container held it, a `Step` says what that span did,
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, Literal, Protocol, TypeVar
 
 from msgspec import UNSET, Struct, field
@@ -259,7 +260,7 @@ class Run(Struct, kw_only=True, eq=False, dict=True, weakref=True):
     @cached_property
     def timeline(self) -> list[Step]:
         """The model and tool calls, in order of starting."""
-        return sorted((s for s in self.steps if s.kind in ("model", "tool")), key=lambda s: s.position)
+        return sorted([s for s in self.steps if s.kind in ("model", "tool")], key=attrgetter("position"))
 
     def derived(self, make: Callable[["Run"], T]) -> T:
         """An index over this run, made once and dropped with it."""

@@ -95,6 +95,8 @@ def keys(setting: Setting) -> Iterator[Row]:
         screen.until(commands.CHAIN)
         presses = _presses(screen, lambda n: screen.counted != setting.big.runs and n < 1000)
         yield _keys_row(f"while indexing {setting.label}", presses)
+        # The walk is made again with the other runs, and the usual values of green runs are gathered.
+        yield _keys_row("just after that", _presses(screen, lambda n: n < 60))
         screen.rest()
         presses = _presses(screen, lambda n: n < 100)
         yield _keys_row("at rest", presses)

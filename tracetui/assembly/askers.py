@@ -94,6 +94,8 @@ def _strike(request: Request, waiting: list[Request]) -> None:
 def _serve(tool: Step, request: Request) -> None:
     tool.asker, tool.request = request
     asked, received = request[1].content, tool.arguments
+    if isinstance(received, dict) and not (tool.gaps or tool.handoff):
+        return
     lacking = bool(hole(received)) and (received is UNSET or not hole(asked))
     unnamed = not isinstance(received, dict) and same_arguments(asked, received)
     if isinstance(asked, dict) and (lacking or unnamed):

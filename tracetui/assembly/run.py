@@ -101,10 +101,10 @@ def _summarise(run: Run) -> None:
     root = next((s for s in steps if not s.span.parent_id), steps[0])
     summary.name = "transcript" if root.kind in ("user", "system") and not root.span.start else root.span.name
     summary.label = next((s.label for s in steps if s.label), "") or label_from(_first_words(run))
-    summary.start = min((s.span.start for s in steps if s.span.start is not None), default=None)
-    summary.end = max((s.span.end for s in steps if s.span.end is not None), default=None)
+    summary.start = min([s.span.start for s in steps if s.span.start is not None], default=None)
+    summary.end = max([s.span.end for s in steps if s.span.end is not None], default=None)
     summary.spans = len(steps)
-    summary.model_calls = sum(s.kind == "model" for s in run.timeline)
+    summary.model_calls = [s.kind for s in run.timeline].count("model")
     summary.tool_calls = len(run.timeline) - summary.model_calls
     if run.symptom and not run.symptom.recovered:
         # An error may quote a credential that its call was given, and so may the user's first words.

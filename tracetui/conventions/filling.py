@@ -46,7 +46,8 @@ def tool(
     if step.result is UNSET and result is not UNSET:
         found = messages.unwrapped(_whole_or_cut(step, result))
         step.result, step.call_id = found.value, step.call_id or found.call_id
-        step.gaps += [gaps.unreadable("result", name) for name in found.media]
+        for name in found.media:
+            step.gaps.append(gaps.unreadable("result", name))
         if found.is_error and not step.error:
             step.error = error_in(found.value) or prose(found.value)
 
@@ -69,7 +70,9 @@ def _arguments(value: Any) -> Any:
         return value
     if "input_str" in value and "tags" in value:  # LangChain's callback
         return value.get("inputs") or value["input_str"]
-    args, kwargs = value.get("args"), value.get("kwargs")
+    if "kwargs" not in value:
+        return value
+    args, kwargs = value.get("args"), value["kwargs"]
     if not (isinstance(args, list) and isinstance(kwargs, dict)) or len(value) > 3:
         return value
     if not args:

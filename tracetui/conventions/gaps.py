@@ -42,7 +42,7 @@ def fix_for(how: str, setting: str) -> str:
 
 def gaps_in(parts: Iterable[Part], field: Literal["context", "output"], setting: str) -> list[Gap]:
     """In order of place, but those in a tool's schema last: the first is the headline."""
-    if isinstance(parts, Earlier):
+    if type(parts) is Earlier:
         firsts = _first_gaps(parts.history, field, setting)
         found = [gap for gap, index in firsts.items() if index < len(parts)]
     else:

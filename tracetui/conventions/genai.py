@@ -138,7 +138,8 @@ def _fill_model(step: Step, attributes: Attributes) -> None:
 def offered(attributes: Attributes) -> list[Part]:
     """The tools' schemas, and any history that the request only points to."""
     parts = messages.schemas(attributes.get("gen_ai.tool.definitions"))
-    return parts + messages.settings({"previous_response_id": held(attributes, _SERVER_SIDE)})
+    kept = held(attributes, _SERVER_SIDE)
+    return parts + messages.settings({"previous_response_id": kept}) if kept else parts
 
 
 def _system_prompt(attributes: Attributes, given: list[Part]) -> list[Part]:

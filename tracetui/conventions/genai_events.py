@@ -31,7 +31,7 @@ def conversation(span: Span) -> tuple[list[Any], list[Any]]:
     """The messages that a model was given, and those that it wrote."""
     given: list[Any] = []
     chosen: list[Any] = []
-    for event in span.events + _inlined(span):
+    for event in span.events + _inlined(span) if "events" in span.attributes else span.events:
         if event.name in _ROLES:
             given.append(_message(_fields(event), _ROLES[event.name]))
         elif event.name == _CHOICE:
@@ -43,7 +43,7 @@ def conversation(span: Span) -> tuple[list[Any], list[Any]]:
 
 def _inlined(span: Span) -> list[Event]:
     """Early pydantic-ai writes the events as one attribute."""
-    listed = "events" in span.attributes and parsed(span.attributes["events"])
+    listed = parsed(span.attributes["events"])
     if not isinstance(listed, list):
         return []
     return [Event(str(item.get("event.name")), item) for item in listed if isinstance(item, dict)]

@@ -186,9 +186,11 @@ def _is_message(element: memoryview) -> bool:
 
 def standalone(record: bytes) -> bytes:
     """A record as it would be by itself: with no log prefixes, and in the envelope that its list had."""
+    if record.startswith(b'{"resourceSpans"'):
+        return record
     second_line = record.find(b"\n", 0, 4) + 1
     if second_line and _end_of(LOG_PREFIX, record, second_line) > second_line:
         record = pattern(rb"\n" + LOG_PREFIX).sub(b"\n", record)
-    if not record.startswith(b'{"resourceSpans"') and pattern(_RESOURCE).match(record):
+    if pattern(_RESOURCE).match(record):
         return b'{"resourceSpans":[%b]}' % record
     return record

@@ -26,6 +26,7 @@ _PROVIDER_TOOLS = (
     *("google_search", "googleSearch", "url_context", "urlContext", "provider", "retrieval"),
 )
 _REPLIES = ("choices", "candidates", "generations", "output", "outputs", "message", "messages", "completion")
+_REPLY_MARKS = frozenset(("role", "finish_reason", "generation_info", "tool_calls", "toolCalls"))
 _MAX_WRAPPERS = 6
 
 
@@ -94,8 +95,10 @@ def settings(body: Block) -> list[Part]:
 
 def system(raw: Any) -> list[Part]:
     """A system prompt: text, blocks or messages."""
-    if not raw:
-        return []
+    return list(_prompts.parts_of(raw)) if raw else []
+
+
+def _system(raw: Any) -> list[Part]:
     value = parsed(raw)
     if isinstance(value, list) and all(map(is_message, value)):
         return [part for message in value for part in _memo.parts_of(message)]
@@ -121,7 +124,7 @@ def _schemas(raw: Any) -> list[Part]:
     return parts
 
 
-_offers = _Memo(_schemas)
+_prompts, _offers = _Memo(_system), _Memo(_schemas)
 
 
 def response(raw: Any) -> list[Part]:
@@ -136,7 +139,9 @@ def response(raw: Any) -> list[Part]:
         value = inner
     replies = _listed(value)
     if any(map(_is_reply, replies)):
-        parts = [part for reply in replies for part in parts_of(reply, "assistant", written=True)]
+        parts = []
+        for reply in replies:
+            parts += parts_of(reply, "assistant", written=True)
     else:
         parts = [] if value in (None, "", []) else [said(raw, "assistant")]
     return [*parts, said(Cut(""), "assistant")] if cut else parts
@@ -145,9 +150,8 @@ def response(raw: Any) -> list[Part]:
 def _is_reply(value: Any) -> bool:
     if not isinstance(value, dict):
         return False
-    marks = ("role", "finish_reason", "generation_info", "tool_calls", "toolCalls")
-    typed = value.get("type") in ("text", "reasoning", "thinking")
-    return typed or is_message(value) or is_exchange(value) or any(mark in value for mark in marks)
+    typed = not _REPLY_MARKS.isdisjoint(value) or value.get("type") in ("text", "reasoning", "thinking")
+    return typed or is_message(value) or is_exchange(value)
 
 
 def _body(raw: Any) -> tuple[Any, bool]:

@@ -18,6 +18,7 @@ TOO_DEEP = Cut(f"(nested more than {MAX_DEPTH} levels deep)")
 
 _decode = msgspec.json.Decoder().decode
 _HOLDERS = (dict, list)
+_JSON_OPENERS = frozenset('{["')
 _OPENERS = frozenset('{["` \n\r\tO')
 _WRAPPING = r"(?s)Observation:\s*(.*)|```(?:json)?\s(.*)```"
 _CONSTRUCTOR = r"[A-Z]\w*\(\w+="  # the repr of a dataclass or a named tuple
@@ -57,7 +58,7 @@ def parsed(value: Any) -> Any:
         text = value.strip()
         if text[:1] in "O`" and (wrapped := re.fullmatch(_WRAPPING, text)):
             text = (wrapped[1] or wrapped[2] or "").strip()
-        if not (text.startswith(("{", "[", '"')) or re.match(_CONSTRUCTOR, text)):
+        if not (text[:1] in _JSON_OPENERS or re.match(_CONSTRUCTOR, text)):
             break
         try:
             value = _decode(text)

@@ -1,6 +1,7 @@
 """Every place in a run that holds a value."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from tracetui.model import Run, Step
@@ -18,10 +19,13 @@ class Holding(NamedTuple):
     kind: str = ""
 
 
+_typed = lru_cache(16)(parse)
+
+
 def carriers(run: Run, value: str) -> list[Carrier]:
     """One for each span that holds the value, in the order of the run."""
     found: dict[Step, Carrier] = {}
-    for step, side, hit, kind in holdings(run, parse(value)):
+    for step, side, hit, kind in holdings(run, _typed(value)):
         if step not in found:
             role: Literal["entered", "passed"] = "passed" if found or side == "argument" else "entered"
             found[step] = Carrier(**place(run, step, hit.value(), kind), role=role)

@@ -5,7 +5,10 @@ from __future__ import annotations
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping
+from operator import attrgetter
 from typing import Protocol
+
+from tracetui.store import turns
 
 _MOST_UNFILED = 2000
 
@@ -50,8 +53,9 @@ class Clock:
         # Set first, so that a run which another thread changes meanwhile is noted.
         self._files, self._unfiled = {}, {}
         files: dict[int, tuple[array[int], list[Timed]]] = {}
-        for run in sorted(self._runs.values(), key=lambda run: run.start):
-            starts, runs = files.setdefault((run.end - run.start).bit_length(), (array("q"), []))
+        for run in turns.among(sorted(self._runs.values(), key=attrgetter("start"))):
+            bits = (run.end - run.start).bit_length()
+            starts, runs = files.get(bits) or files.setdefault(bits, (array("q"), []))
             starts.append(run.start)
             runs.append(run)
         if self._files is not None:

@@ -8,8 +8,9 @@ from itertools import islice
 from tracetui.formats import framing
 from tracetui.model import Run
 from tracetui.sources import Gone, Segment
+from tracetui.store import turns
 from tracetui.store.damage import Flaws
-from tracetui.store.index import Entry, Index, lateness
+from tracetui.store.index import Entry, Index, newest_first
 from tracetui.store.loading import Loader
 from tracetui.store.records import is_nameless, spellings
 from tracetui.store.sieve import Sieve
@@ -78,7 +79,7 @@ def _indexed(blocks: Iterable[Block]) -> tuple[Index, Flaws]:
 
 
 def _best(entries: list[Entry], loader: Loader) -> Run | None:
-    entries.sort(key=lateness, reverse=True)
+    entries = newest_first(entries)
     suspects = map(loader.run, [entry for entry in entries if entry.suspect][:_MOST_OPENED])
     failed = next((run for run in suspects if run.summary.status == "failed"), None)
     return failed or (loader.run(entries[0]) if entries else None)
@@ -89,7 +90,8 @@ def _mentioning(segments: Sequence[Segment], needles: list[bytes]) -> Iterator[B
     for number, segment in enumerate(segments):
         for block in blocks_between(number, segment, [*cuts(segment), segment.size]):
             stop = block.stop or 0
-            starts = range(block.framer.offset, stop, _PIECE)
-            pieces = (segment.read(at, min(_PIECE + overlap, stop - at)) for at in starts)
-            if any(Sieve([piece]).holding(needles) for piece in pieces):
-                yield block
+            for at in range(block.framer.offset, stop, _PIECE):
+                turns.give_way()
+                if Sieve([segment.read(at, min(_PIECE + overlap, stop - at))]).holding(needles):
+                    yield block
+                    break

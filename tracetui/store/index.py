@@ -1,13 +1,19 @@
 """One small entry for each run: where its records are, and enough to choose it by."""
 
 import os
+from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
+from operator import attrgetter
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from tracetui.model import RunSummary
+from tracetui.store import turns
 from tracetui.store.clock import Clock
 from tracetui.store.records import PLACE_BYTES, address_in, is_nameless, is_stand_in
+
+_START, _END = attrgetter("start"), attrgetter("end")
 
 
 class Entry(Struct, gc=False, array_like=True):
@@ -115,10 +121,31 @@ class Index:
         return self._prefixes[source]
 
 
-def earliness(entry: Entry) -> int:
-    return entry.start << 64 | entry.first
+def oldest_first(entries: Iterable[Entry]) -> list[Entry]:
+    """By their start, and then in the order of their first records."""
+    return _in_order(entries, _START, lambda entry: entry.first)
 
 
-def lateness(entry: Entry) -> int:
+def newest_first(entries: Iterable[Entry]) -> list[Entry]:
     """The latest run is the one that ended last, and of several the one that was written last."""
-    return entry.end << 64 | address_in(entry.places, -PLACE_BYTES)
+    return _in_order(entries, _END, _last_address)[::-1]
+
+
+def last_of(entries: Sequence[Entry]) -> Entry:
+    end = max(map(_END, turns.among(entries)))
+    return max([entry for entry in turns.among(entries) if entry.end == end], key=_last_address)
+
+
+def _last_address(entry: Entry) -> int:
+    return address_in(entry.places, -PLACE_BYTES)
+
+
+def _in_order(
+    entries: Iterable[Entry], time: Callable[[Entry], int], place: Callable[[Entry], int]
+) -> list[Entry]:
+    """A place is slow to get, so it is got only for the ties."""
+    ordered: list[Entry] = []
+    for _, group in groupby(turns.among(sorted(entries, key=time)), time):
+        tied = list(group)
+        ordered += tied if len(tied) == 1 else sorted(tied, key=place)
+    return ordered

@@ -8,8 +8,9 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from tracetui.model import Run, TraceError
+from tracetui.store import turns
 from tracetui.store.ending import last_run
-from tracetui.store.index import Entry, lateness
+from tracetui.store.index import Entry, last_of, newest_first
 from tracetui.store.store import Store
 
 QUICK_BYTES = 4 << 20
@@ -144,9 +145,9 @@ class Live:
             sources.wait()
         self._run, self._indexed = None, True
         index = self._store.index
-        self._take(sorted(index.suspects.values(), key=lateness))
+        self._take(newest_first(index.suspects.values())[::-1])
         if index.entries:
-            self._latest = max(index.entries.values(), key=lateness).trace_id
+            self._latest = last_of(list(index.entries.values())).trace_id
         written = (os.fstat(s.fd).st_mtime for s in sources.segments if s.size and s.fd >= 0)
         self._last_data = max(written, default=None)
 
@@ -175,7 +176,7 @@ class Live:
             if self._problem or (self._run and entry.trace_id == self._run.trace_id):
                 self._stale = True
         if grown:
-            self._latest, self._last_data = max(grown, key=lateness).trace_id, time.time()
+            self._latest, self._last_data = last_of(grown).trace_id, time.time()
         if self._sent and self._sent.damage != self._store.damage_count:
             self._stale = True
 
@@ -205,6 +206,7 @@ class Live:
         with self._settling:
             deadline = time.monotonic() + _SLICE_SECONDS
             for trace_id in reversed(list(self._failures.unsettled)):
+                turns.give_way()
                 if time.monotonic() > deadline:
                     break
                 if not (self._stale and self._run and self._run.trace_id == trace_id):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from operator import itemgetter
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -50,9 +51,12 @@ class Loader:
         if not now.spans:
             reason = now.lost[0].reason if now.lost else "its file has changed"
             raise Gone(f"run {entry.trace_id} cannot be read: {reason}")
-        now.flaws = distinct([*now.lost, *self._flaws_of(entry, now)])
+        flaws = now.lost + self._flaws_of(entry, now)
+        now.flaws = flaws and distinct(flaws)
         if not now.run or now.flaws != known.flaws:
-            now.run = build_run(now.spans, numbered(now.flaws, self._segments), now.described)
+            # A run that may yet grow keeps its steps as they were before assembly.
+            described = None if self._segments[-1].final else now.described
+            now.run = build_run(now.spans, numbered(now.flaws, self._segments), described)
             self._runs.put(entry.trace_id, now, _weight(entry, now))
         return now.run
 
@@ -119,7 +123,7 @@ class Loader:
 
 def _weight(entry: Entry, loaded: _Loaded) -> int:
     """About the run's size in its source."""
-    size = 0 if entry.shared else sum(length for _, length in unpacked(loaded.places))
+    size = 0 if entry.shared else sum(map(itemgetter(1), unpacked(loaded.places)))
     return max(size, len(loaded.spans) * (4000 if entry.shared else 1000))
 
 

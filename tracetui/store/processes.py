@@ -13,6 +13,7 @@ from typing import IO, Any, NoReturn
 Work = Callable[[Any], Iterable[Any]]
 
 _PIPE_BYTES = 1 << 20
+_YIELD_SECONDS = 0.0005
 
 
 def packed(jobs: Sequence[Any]) -> list[bytes]:
@@ -94,7 +95,10 @@ def _serve(work: Work, jobs: Sequence[bytes], fd: int, unused: Iterable[IO[bytes
 
 
 if __name__ == "__main__":
-    # The screen's keys come before the index.
-    os.nice(10)
+    # The screen's keys come before the index. A low priority alone still has each of the screen's threads
+    # wait some milliseconds for a core, and the idle class would starve the index on a busy machine.
+    os.nice(5)
+    signal.signal(signal.SIGALRM, lambda *_: os.sched_yield())
+    signal.setitimer(signal.ITIMER_REAL, _YIELD_SECONDS, _YIELD_SECONDS)
     given, share = pickle.load(sys.stdin.buffer)
     _serve(given, share, sys.stdout.fileno())

@@ -10,7 +10,7 @@ from msgspec import Struct
 from tracetui.formats import legacy, message_lines
 from tracetui.formats.framing import Batch, Framer
 from tracetui.sources import Gone, Segment
-from tracetui.store import workers
+from tracetui.store import turns, workers
 from tracetui.store.damage import Flaw, Flaws
 from tracetui.store.index import Entry, Index
 from tracetui.store.survey import Block, Report, Tally, Wants, blocks_between, cuts, survey
@@ -62,6 +62,7 @@ class Scanner:
         total = _size(blocks) + sum(self.segments[n].size - self.readings[n].framer.offset for n in changed)
         scanned, done = Scanned(), 0
         for report in self._reports(wants, blocks, changed):
+            turns.give_way()
             self._take(report, scanned)
             done += report.size
             if progress and done < total:

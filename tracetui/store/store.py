@@ -10,10 +10,10 @@ from tracetui.assembly.run import label_from
 from tracetui.formats.skim import trace_of
 from tracetui.model import Damage, NotFound, Run, RunSummary, TraceError
 from tracetui.sources import Gone, Sources
-from tracetui.store import workers
+from tracetui.store import turns, workers
 from tracetui.store.damage import numbered
 from tracetui.store.ending import whole_run
-from tracetui.store.index import Entry, earliness, lateness
+from tracetui.store.index import Entry, last_of, newest_first, oldest_first
 from tracetui.store.loading import Loader, Summariser
 from tracetui.store.rare import rare_runs
 from tracetui.store.records import PLACE_BYTES
@@ -60,13 +60,13 @@ class Store:
 
     def runs(self, progress: Progress | None = None) -> list[RunSummary]:
         """Oldest first."""
-        entries = _oldest_first(self._entries(Wants(summaries=True), progress).values())
+        entries = oldest_first(self._entries(Wants(summaries=True), progress).values())
         return self._summaries(entries)
 
     def failed(self) -> list[str]:
         """The ids of the failed runs, oldest first."""
         self._entries()
-        summaries = self._summaries(_oldest_first(self.index.suspects.values()))
+        summaries = self._summaries(oldest_first(self.index.suspects.values()))
         return [summary.trace_id for summary in summaries if summary.status == "failed"]
 
     def get(self, trace_id: str) -> Run | None:
@@ -99,11 +99,11 @@ class Store:
     def latest(self) -> Run:
         """The failed run that ended last, else the run that did."""
         entries = self._entries()
-        suspects = _newest_first(entry for entry in list(self.index.suspects.values()) if entry.failed)
+        suspects = newest_first(entry for entry in list(self.index.suspects.values()) if entry.failed)
         failed = next((run for run in self._open(suspects) if run.summary.status == "failed"), None)
         if not entries:
             raise NotFound("no runs yet")
-        return failed or self._load(max(list(entries.values()), key=lateness))
+        return failed or self._load(last_of(list(entries.values())))
 
     def holding(self, needles: Sequence[bytes] = (), failed: bool = False) -> Iterator[Run]:
         """The runs whose lower-cased bytes hold any needle, or all runs if there is none. Newest first."""
@@ -120,7 +120,7 @@ class Store:
                 self._loader.forget(run)
 
         rare = None if self._scanned else rare_runs(self.sources.segments, needles)
-        entries = self._candidates(needles, failed) if rare is None else _newest_first(rare)
+        entries = self._candidates(needles, failed) if rare is None else newest_first(rare)
         return workers.spread(each, _jobs(entries), fds=None)
 
     def linking_to(self, trace_id: str) -> Sequence[Run]:
@@ -200,10 +200,14 @@ class Store:
             else:
                 found = _runs_among(self._scan(Wants(needles=needles)).matches)
             self._entries()
-        return _newest_first(entry for entry in found if entry.failed or not failed)
+        return newest_first([entry for entry in found if entry.failed] if failed else found)
 
     def _chosen(self, entries: list[Entry], needles: Sequence[bytes], failed: bool) -> Iterator[Run]:
-        runs = self._open(entry for entry in entries if self._loader.may_hold(entry, needles))
+        def fits(entry: Entry) -> bool:
+            turns.give_way()
+            return self._loader.may_hold(entry, needles)
+
+        runs = self._open(filter(fits, entries))
         return (run for run in runs if not failed or run.summary.status == "failed")
 
     def _neighbours(self, trace_ids: Iterable[str], text: str = "") -> list[Run]:
@@ -214,7 +218,7 @@ class Store:
             return not records or may_hold(records, text)
 
         entries = filter(None, map(self.index.entries.get, trace_ids))
-        return list(self._open(filter(fits, _oldest_first(entries))))
+        return list(self._open(filter(fits, oldest_first(entries))))
 
     def _open(self, entries: Iterable[Entry]) -> Iterator[Run]:
         """The runs whose bytes are still there."""
@@ -251,21 +255,13 @@ class Store:
 
 
 def _runs_among(entries: list[Entry]) -> list[Entry]:
-    return list({entry.trace_id: entry for entry in entries if not entry.logs_only}.values())
+    return list({entry.trace_id: entry for entry in turns.among(entries) if not entry.logs_only}.values())
 
 
 def _keep(entry: Entry, size: int, summary: RunSummary) -> None:
     """Another thread may have added to the run while it was being read."""
     if len(entry.places) == size:
         entry.summary = summary
-
-
-def _oldest_first(entries: Iterable[Entry]) -> list[Entry]:
-    return sorted(entries, key=earliness)
-
-
-def _newest_first(entries: Iterable[Entry]) -> list[Entry]:
-    return sorted(entries, key=lateness, reverse=True)
 
 
 def _jobs(entries: list[Entry]) -> list[list[Entry]]:

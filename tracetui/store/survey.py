@@ -10,6 +10,7 @@ from msgspec import Struct
 from tracetui.formats import framing
 from tracetui.formats.framing import Batch, Framer
 from tracetui.sources import Gone, Segment
+from tracetui.store import turns
 from tracetui.store.damage import Flaw, flaw_in
 from tracetui.store.glance import Found, Sighting, runs_in, salvage
 from tracetui.store.index import Entry
@@ -77,6 +78,7 @@ def survey(wants: Wants, block: Block) -> Iterator[Report]:
     framer = block.framer
     tally, start = Tally(block.number, wants), framer.offset
     for batch in framer.batches(block.stop):
+        turns.give_way()
         tally.add(batch)
         if framer.offset - start > block_size(framer.segment) * 3 // 2:
             yield tally.closed(framer.offset - start)

@@ -12,7 +12,7 @@ from tracetui.provenance.answer import Carrier, Walk
 from tracetui.report import audit as audit_report
 from tracetui.report import walk as walk_report
 from tracetui.report.headline import Headline
-from tracetui.store import Store
+from tracetui.store import Store, turns
 from tracetui.ui.outline import Outline
 from tracetui.ui.roles import finding_roles, roles
 from tracetui.ui.rows import Question
@@ -151,6 +151,7 @@ class Origins:
         yield summaries, self._groups(failed)
 
     def _walk(self, summary: RunSummary) -> None:
+        turns.give_way()
         if run := self._store.get(summary.trace_id):
             walk = provenance.walk(run, others=self._store)
             # A group needs only the two ends, and there may be thousands of these.
