@@ -231,6 +231,7 @@ class RunSummary(Struct, gc=False):
     trace_id: str
     name: str = ""
     label: str = ""
+    """Credentials in it are masked."""
     start: int | None = None
     end: int | None = None
     status: RunStatus = "ok"

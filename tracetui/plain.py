@@ -56,7 +56,9 @@ def is_secret_key(key: str) -> bool:
 
 def masked(text: str, key: str = "") -> str:
     """Hides credentials of a known shape, and all of a value that stands under a key for credentials."""
-    if key and text and is_secret_key(key):
+    if not text:
+        return text
+    if key and is_secret_key(key):
         return MASK
     if _maybe_shaped(text):
         text = re.sub(_SECRET_SHAPES, MASK, text)

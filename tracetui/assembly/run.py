@@ -100,7 +100,7 @@ def _summarise(run: Run) -> None:
         return
     root = next((s for s in steps if not s.span.parent_id), steps[0])
     summary.name = "transcript" if root.kind in ("user", "system") and not root.span.start else root.span.name
-    summary.label = next((s.label for s in steps if s.label), "") or label_from(_first_words(run))
+    summary.label = masked(next((s.label for s in steps if s.label), "")) or label_from(_first_words(run))
     summary.start = min([s.span.start for s in steps if s.span.start is not None], default=None)
     summary.end = max([s.span.end for s in steps if s.span.end is not None], default=None)
     summary.spans = len(steps)

@@ -13,7 +13,7 @@ from tracetui.formats.skim import Glance
 from tracetui.model import Kind, Part, Span
 from tracetui.payloads import loads
 
-_MOST_NAMES = 256
+_MOST_NAMES, _MOST_KEYS = 256, 200
 
 
 class Marks(Struct, gc=False):
@@ -51,23 +51,39 @@ def _unwrapped(written: bytes | Raw) -> Any:
 _listed = ByKeys(partial(_Shape, _unwrapped))
 _flat = ByKeys(partial(_Shape, loads))
 _decoded = ByKeys(partial(_Shape, lambda value: value))
+_latest: dict[tuple[str, int], tuple[list[str], int, Raw, Marks]] = {}
+"""By name and count of attributes: a span's keys, where its one deciding value is, that value, its marks."""
 
 
 def marks_of(glance: Glance) -> Marks:
-    attributes = glance.attributes if type(glance.attributes) is tuple else skim.keyed(glance)
-    if isinstance(attributes, tuple):
+    pairs = glance.attributes
+    if type(pairs) is tuple:
+        # This runs for every span, and comparing it with the last of its name is quicker than hashing it.
         keys = []
-        for pair in attributes:
-            keys.append(pair.key)  # A comprehension costs a call, and this runs for every span.
-        shape = _listed[tuple(keys)]
-        if len(shape.deciding) == 1:
-            return shape[glance.name, bytes(attributes[shape.deciding[0]].value)]
-        return shape[glance.name, *[bytes(attributes[at].value) for at in shape.deciding]]
+        for pair in pairs:
+            keys.append(pair.key)
+        like = _latest.get((glance.name, len(keys)))
+        if like and like[0] == keys and pairs[like[1]].value == like[2]:
+            return like[3]
+    return _looked_up(glance.name, skim.keyed(glance))
+
+
+def _looked_up(name: str, attributes: skim.Keyed | Span) -> Marks:
     if isinstance(attributes, Span):
         shape = _decoded[tuple(attributes.attributes)]
-        return shape[glance.name, *[attributes.attributes[shape.names[at]] for at in shape.deciding]]
-    shape = _flat[tuple(attributes)]
-    return shape[glance.name, *[bytes(attributes[shape.names[at]]) for at in shape.deciding]]
+        return shape[name, *[attributes.attributes[shape.names[at]] for at in shape.deciding]]
+    if isinstance(attributes, dict):
+        shape = _flat[tuple(attributes)]
+        return shape[name, *[bytes(attributes[shape.names[at]]) for at in shape.deciding]]
+    keys = [pair.key for pair in attributes]
+    shape = _listed[tuple(keys)]
+    marks = shape[name, *[bytes(attributes[at].value) for at in shape.deciding]]
+    if len(shape.deciding) == 1 and len(keys) < _MOST_KEYS:
+        if len(_latest) > _MOST_NAMES:
+            _latest.clear()
+        at = shape.deciding[0]
+        _latest[name, len(keys)] = keys, at, attributes[at].value.copy(), marks
+    return marks
 
 
 def _marks(shape: _Shape, name: str, *deciding: Any) -> Marks:

@@ -9,6 +9,7 @@ from typing import TypeVar
 from tracetui.assembly.run import label_from
 from tracetui.formats.skim import trace_of
 from tracetui.model import Damage, NotFound, Run, RunSummary, TraceError
+from tracetui.plain import masked
 from tracetui.sources import Gone, Sources
 from tracetui.store import turns, workers
 from tracetui.store.damage import numbered
@@ -87,7 +88,7 @@ class Store:
         prefixes = (query, query.lower().removeprefix("0x") or query)
         found = [trace_id for trace_id in list(entries) if trace_id.startswith(prefixes)]
         if len(found) != 1:
-            labels = {query, label_from(query)} - {""}
+            labels = {query, masked(query), label_from(query)} - {""}
             found = [summary.trace_id for summary in self.runs() if summary.label in labels] or found
         if not found:
             raise NotFound(f"no run has the id or label {query}")

@@ -9,6 +9,7 @@ from tracetui.formats.fields import identifier
 from tracetui.formats.skim import Glance
 from tracetui.formats.transcript import KIND
 from tracetui.model import RunSummary, Span
+from tracetui.plain import masked
 from tracetui.store.glance import Sighting
 from tracetui.store.markers import Marks, chosen, marks_of, opening_parts
 
@@ -123,7 +124,7 @@ def _stated_label(root: Glance, naming: list[Marked]) -> str | None:
     if labelled := [(glance, marks) for glance, marks in naming if marks.labels]:
         deciding = [one for one in labelled if one[0] is root] or labelled
         labels = {conventions.label_of(chosen(glance, marks.labels)) for glance, marks in deciding}
-        return labels.pop() or None if len(labels) == 1 else None
+        return masked(labels.pop()) or None if len(labels) == 1 else None
     agents = [glance for glance, marks in naming if marks.kind == "agent"]
     if any(agent is not root for agent in agents):
         return None
