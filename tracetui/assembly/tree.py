@@ -70,8 +70,8 @@ def _adopt_orphans(ordered: list[Step]) -> bool:
     for step in ordered:
         if not step.parent and step.span.parent_id:
             families.setdefault(step.span.parent_id, []).append(step)
-    root = next((step for step in ordered if not step.span.parent_id), None)
-    if not root or not families:
+    root = families and next((step for step in ordered if not step.span.parent_id), None)
+    if not root:
         return False
     for family in families.values():
         home = _home(family, root, ordered) if len(families) <= _MOST_PLACED else root

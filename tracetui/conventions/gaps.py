@@ -57,7 +57,7 @@ def _gaps_by_place(
     for index, part in enumerate(parts):
         if part.kind == "opaque":
             found.setdefault(unreadable(field, part.content), index)
-        elif how := _hole_in(part):
+        elif how := _hole_in(part) if field == "context" else hole(part.content):
             what = f"{_NOUNS.get(part.kind, 'a message is')} {how}"
             found.setdefault(Gap(field, what, fix_for(how, setting)), index)
     return found
@@ -75,8 +75,9 @@ def unreadable(field: Literal["context", "output", "result"], what: str) -> Gap:
     return Gap(field, f"the {field} holds {what}", fix)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=4096)
 def _hole_in(part: Part) -> str | None:
+    """A context's parts come again in the next call's."""
     return hole(part.content)
 
 

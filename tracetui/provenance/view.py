@@ -48,9 +48,7 @@ class Reading:
 
     def contents(self, payload: Any) -> Contents:
         key = payload if type(payload) is str else id(payload)
-        if key not in self._contents:
-            self._contents[key] = Contents(payload)
-        return self._contents[key]
+        return self._contents.get(key) or self._contents.setdefault(key, Contents(payload))
 
     def arguments(self, tool: Step) -> Contents:
         return self.contents(tool.arguments)
@@ -69,7 +67,10 @@ class Reading:
 
     def written(self, step: Step, value: Value) -> list[Hit]:
         """Where a model call's output, or a message, holds the value."""
-        return [hit for part in step.output for hit in self.contents(part.content).hits(value)]
+        hits = []
+        for part in step.output:
+            hits += self.contents(part.content).hits(value)
+        return hits
 
     def view(self, step: Step) -> View:
         if step not in self._views:
