@@ -59,19 +59,17 @@ def tenfold(setting: Setting) -> Iterator[Row]:
 def index(setting: Setting) -> Iterator[Row]:
     big, label = setting.big, setting.label
     listing = repeated(setting.repeats, lambda: commands.runs(big, big.path))
-    yield against(f"`runs`, {label}", listing.seconds, 1.2, setting.skim, "the skim")
+    yield against(f"`runs`, {label}", listing, 1.2, setting.skim, "the skim")
     alerts = repeated(setting.repeats, lambda: commands.triage(big, big.path))
-    yield against(f"`triage`, {label}, 1% of runs failed", alerts.seconds, 2, listing.seconds, "`runs`")
-    yield _memory(f"Memory of `runs`, {label}", listing.megabytes)
+    yield against(f"`triage`, {label}, 1% of runs failed", alerts, 2, listing, "`runs`")
+    yield _memory(f"Memory of `runs`, {label}", commands.runs(big, big.path).megabytes)
 
 
 def search(setting: Setting) -> Iterator[Row]:
     big = setting.big
     for value, what, factor in ((RARE_VALUE, "in one run", 1.2), (FREQUENT_VALUE, "in a tenth of runs", 3)):
-        done = repeated(setting.repeats, lambda value=value: commands.search(big, big.path, value))
-        yield against(
-            f"`search`, {setting.label}, a value {what}", done.seconds, factor, setting.skim, "the skim"
-        )
+        seconds = repeated(setting.repeats, lambda value=value: commands.search(big, big.path, value))
+        yield against(f"`search`, {setting.label}, a value {what}", seconds, factor, setting.skim, "the skim")
 
 
 def memory(setting: Setting) -> Iterator[Row]:
@@ -102,8 +100,8 @@ def others(setting: Setting) -> Iterator[Row]:
 
 def small(setting: Setting) -> Iterator[Row]:
     run = setting.generate("small", Shape("native", steps=9))
-    done = repeated(15, lambda: commands.walk(run, run.path))
-    yield against("`walk` on a small file, whole process", done.seconds, 0.5, setting.textual, "the import")
+    seconds = repeated(15, lambda: commands.walk(run, run.path))
+    yield against("`walk` on a small file, whole process", seconds, 0.5, setting.textual, "the import")
 
 
 def recorder(_: Setting) -> Iterator[Row]:

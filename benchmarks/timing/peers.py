@@ -11,7 +11,7 @@ from .workloads import Workload
 
 
 def import_textual() -> float:
-    return repeated(7, lambda: run(sys.executable, "-c", "import textual.app")).seconds
+    return repeated(7, lambda: run(sys.executable, "-c", "import textual.app"))
 
 
 def skim(workload: Workload) -> Finished:

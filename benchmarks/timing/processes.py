@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from statistics import median
 
@@ -16,6 +17,8 @@ from msgspec import Struct
 
 TRACETUI = str(Path(sys.executable).with_name("tracetui"))
 TIME_LIMIT = 60.0
+_sampling = ContextVar("sampling", default=0.05)
+"""Seconds between two looks at a command's memory."""
 
 
 class Wrong(Exception):
@@ -96,7 +99,7 @@ def started(command: list, **options) -> Iterator[subprocess.Popen]:
 def run(*command: object, statuses: tuple[int, ...] = (0,)) -> Finished:
     began = time.perf_counter()
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with started(list(command), **pipes) as process, peak_memory(process.pid, 0.05) as peak:
+    with started(list(command), **pipes) as process, peak_memory(process.pid, _sampling.get()) as peak:
         try:
             output, errors = process.communicate(timeout=TIME_LIMIT)
         except subprocess.TimeoutExpired:
@@ -106,7 +109,10 @@ def run(*command: object, statuses: tuple[int, ...] = (0,)) -> Finished:
     return Finished(seconds, output, peak[0])
 
 
-def repeated(times: int, measure: Callable[[], Finished]) -> Finished:
-    """The median time and the highest memory."""
-    runs = [measure() for _ in range(times)]
-    return Finished(median(r.seconds for r in runs), runs[0].output, max(r.megabytes for r in runs))
+def repeated(times: int, measure: Callable[[], Finished]) -> float:
+    """The median time. Memory is not sampled meanwhile, since that takes a share of both cores."""
+    token = _sampling.set(TIME_LIMIT)
+    try:
+        return median(measure().seconds for _ in range(times))
+    finally:
+        _sampling.reset(token)

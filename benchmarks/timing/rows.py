@@ -28,7 +28,7 @@ class Setting:
 
     @cached_property
     def skim(self) -> float:
-        return processes.repeated(self.repeats, lambda: peers.skim(self.big)).seconds
+        return processes.repeated(self.repeats, lambda: peers.skim(self.big))
 
     @property
     def label(self) -> str:

@@ -6,8 +6,10 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
+from msgspec import UNSET
+
 from tracetui.model import Cut
-from tracetui.payloads import leaves, redacted
+from tracetui.payloads import leaves, redacted, strings
 from tracetui.provenance import names
 from tracetui.provenance.matching import matches
 from tracetui.provenance.prefilter import clues
@@ -71,18 +73,17 @@ def in_prose(text: str, start: int, end: int, hint: str = "") -> Value:
 class Contents:
     def __init__(self, *payloads: Any) -> None:
         self.payloads = payloads
-        self.leaves: list[tuple[Path, Any]] = []
-        for payload in payloads:
-            self.leaves += leaves(payload)
+        self.text = _text_of(payloads)
+        """Its values and keys in lower case, in no order. For most payloads nothing more is needed."""
         self._found: dict[Value, list[Hit]] = {}
-        self._texts: list[str] = []
-        self._names: dict[str, str] = {}
-        for path, scalar in self.leaves:
-            self._texts.append((scalar if type(scalar) is str else spell(scalar)).lower())
-            for key in path:
-                if key not in self._names and isinstance(key, str):
-                    self._names[key] = key.lower()
-        self.text = "\n".join([*self._texts, *self._names.values()])
+
+    @cached_property
+    def leaves(self) -> list[tuple[Path, Any]]:
+        return [leaf for payload in self.payloads for leaf in leaves(payload)]
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        return [(scalar if type(scalar) is str else spell(scalar)).lower() for _, scalar in self.leaves]
 
     @cached_property
     def keys(self) -> dict[str, Path]:
@@ -110,9 +111,9 @@ class Contents:
                     for start, end, how in matches(value, window, name)
                 )
             yield from islice(found, _MOST_IN_A_LEAF)
-        lowered = "\n".join(self._names.values())
-        if (wanted := [clue for clue in wanted if clue in lowered]) and not value.common:
-            for key in (key for key, name in self._names.items() if any(clue in name for clue in wanted)):
+        keys = {} if value.common else dict.fromkeys([key for path, _ in self.leaves for key in path])
+        for key in keys:
+            if isinstance(key, str) and any(map(key.lower().__contains__, wanted)):
                 whole = (match for match in matches(value, key) if match.end - match.start == len(key))
                 yield from (Hit(self.keys[key], key, *match, is_key=True) for match in whole)
 
@@ -139,10 +140,25 @@ class Contents:
     @cached_property
     def loss(self) -> str:
         """What the recorder did to this payload, if it is not whole."""
-        texts = [scalar for _, scalar in self.leaves if isinstance(scalar, str)]
+        texts = strings(list(self.payloads))
         if any(isinstance(text, Cut) for text in texts):
             return "cut short"
         return "redacted" if any(map(redacted, texts)) else ""
+
+
+def _text_of(payloads: tuple[Any, ...]) -> str:
+    texts, keys, pending = [], {}, list(payloads)
+    for item in pending:
+        if type(item) is str:
+            texts.append(item)
+        elif isinstance(item, dict):
+            keys.update(item)
+            pending += item.values()
+        elif isinstance(item, list):
+            pending += item
+        elif item is not UNSET:
+            texts.append(spell(item))
+    return "\n".join([*texts, *keys]).lower()
 
 
 def _windows(text: str, lowered: str, wanted: Sequence[str]) -> Iterator[tuple[int, str]]:
