@@ -4,7 +4,7 @@ The structs take only the usual spelling of each. Any other record is left over 
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from msgspec import DecodeError, Meta, Raw, Struct, field
@@ -142,7 +142,6 @@ def payloads(glance: Glance) -> bytes:
     return encode({"attributes": glance.attributes, "events": glance.events})
 
 
-@lru_cache(1024)
 def trace_of(spelled: str) -> str:
     """A trace id as the real reader gives it."""
     return identifier(spelled, TRACE_DIGITS) or NO_TRACE

@@ -18,6 +18,7 @@ from tracetui.store.sieve import Sieve, lowered
 _TROUBLE = (b"error", b"exception", b"retry-prompt", b"retry_prompt")
 """A green span that failed has one of these words somewhere."""
 _ERROR_MEANT = rb"error\w*+(?!\\*[\"']\s*:\s*(?:null|none|false))"
+_GREEN = frozenset((1, "OK", "UNSET", "STATUS_CODE_OK", "STATUS_CODE_UNSET"))
 _NEVER = 1 << 63
 
 
@@ -113,26 +114,21 @@ def salvage(found: Found) -> None:
 
 
 def _add_glances(found: Found, glances: list[Glance], troubled: set[int]) -> None:
-    runs = found.runs
-    by_spelling: dict[str, list[Glance]] = {}
-    notable = []
+    by_spelling: dict[str, Sighting] = {}
     for glance in glances:
-        own = by_spelling.get(glance.trace_id)
-        if own is None:
+        sighting = by_spelling.get(glance.trace_id)
+        if sighting is None:
             trace_id = trace_of(glance.trace_id)
-            own = by_spelling[glance.trace_id] = runs.setdefault(
-                (trace_id, -1), Sighting(trace_id, [])
-            ).glances
-        own.append(glance)
-        if glance.status.code not in (0, 1, "OK") or glance.links or glance.record in troubled:
-            notable.append(glance)
-    for glance in notable:
-        sighting = runs[trace_of(glance.trace_id), -1]
+            sighting = found.runs.setdefault((trace_id, -1), Sighting(trace_id, []))
+            by_spelling[glance.trace_id] = sighting
+        sighting.glances.append(glance)
         if glance.links:
             sighting.links += tuple(trace_of(link.trace_id) for link in glance.links)
-        if not sighting.suspect:
-            red = status_of(glance.status.code) == "error"
-            sighting.suspect = red or (glance.record in troubled and _fails_unseen(glance))
+        code = glance.status.code
+        if code and code not in _GREEN and status_of(code) == "error":
+            sighting.suspect = True
+        elif glance.record in troubled and not sighting.suspect:
+            sighting.suspect = _fails_unseen(glance)
 
 
 def _means_trouble(data: bytes) -> bool:

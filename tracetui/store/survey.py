@@ -107,7 +107,7 @@ class Tally:
             )
         seen = self._enter(found, batch, sieve.holding(self._wants.needles))
         # A run that has its root, and nothing in this batch, is most likely over.
-        quiet = self._unsummarised.keys() - seen
+        quiet = self._unsummarised.keys() - seen if self._unsummarised else ()
         self._summarise([at for at in quiet if self._unsummarised[at].rooted])
 
     def closed(self, size: int) -> Report:
