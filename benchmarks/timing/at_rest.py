@@ -80,8 +80,11 @@ def memory(setting: Setting) -> Iterator[Row]:
         seconds = screen.until_counted(setting.big.runs) - screen.launched
         screen.rest()
         cpu = cpu_seconds(screen.pid)
+        listed = screen.press("r", r"Please deal with .{10,100}9 spans")[0]
+        screen.rest()
     yield _memory(f"Memory of the screen, {setting.label}", peak[0])
     yield fact(f"The screen indexes {setting.label}", f"{duration(seconds)}, {cpu:.1f} CPU-s")
+    yield fact(f"`r` to the run list, {setting.label}", duration(listed))
 
 
 def _memory(work: str, megabytes: float) -> Row:

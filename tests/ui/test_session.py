@@ -10,6 +10,7 @@ import threading
 import pytest
 
 from tests.triage.runs import payment
+from tests.store import traffic
 from tests.ui.desk import CLAIMS, DEADLINE, SAMPLES, Desk, claims_as, span
 from tracetui.cli import main
 from tracetui.fleet import sample
@@ -196,7 +197,9 @@ def test_the_command_line_names_a_run_by_label_and_a_value():
         assert "TRACED" in desk.press("r enter")
 
 
-def test_a_fleet_is_grouped_filtered_compared_and_searched(tmp_path):
+@pytest.mark.parametrize("few", [0, 1000], ids=["groups come later", "groups come at once"])
+def test_a_fleet_is_grouped_filtered_compared_and_searched(tmp_path, monkeypatch, few):
+    monkeypatch.setattr("tracetui.ui.answers._FEW_SUSPECTS", few)
     with Desk(written(tmp_path, *sample.lines()), size=(160, 48)) as desk:
         desk.press("r")
         assert "entered at ocr_document.damage_area_cm2" in desk.row_with("▶")
@@ -207,6 +210,20 @@ def test_a_fleet_is_grouped_filtered_compared_and_searched(tmp_path):
         run = desk.state.answer.run.summary
         assert run.trace_id[:8] in desk.press("v").partition("runs that carry")[2]
         assert "runs · 1 of " in desk.press(f"r escape / '{run.label}' enter")
+
+
+def test_the_run_list_reads_the_runs_in_view_and_a_filter_reads_the_rest(tmp_path, monkeypatch):
+    monkeypatch.setattr("tracetui.ui.fetch.ENOUGH_RUNS", 10**6)
+    with Desk(written(tmp_path, traffic.lines(*map(traffic.run, range(400))))) as desk:
+        assert "invoice INV-399," in desk.press("r")
+        entries = desk.state.page.runs
+        assert sum(bool(entry.summary) for entry in entries) < 100
+        assert "invoice INV-0," in desk.press("G")
+        assert "  …" not in desk.screen
+        assert not entries[200].summary
+        assert "runs · 1 of 400" in desk.press("/ 'INV-199,'")
+        desk.press("enter enter")
+        assert desk.state.answer.run.trace_id == traffic.trace_id(199)
 
 
 def test_a_big_payload_opens_on_its_start_and_on_the_value(tmp_path):

@@ -70,7 +70,7 @@ def _adopt_orphans(ordered: list[Step]) -> bool:
     for step in ordered:
         if not step.parent and step.span.parent_id:
             families.setdefault(step.span.parent_id, []).append(step)
-    root = families and next((step for step in ordered if not step.span.parent_id), None)
+    root = next((step for step in ordered if not step.span.parent_id), None) if families else None
     if not root:
         return False
     for family in families.values():

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, starmap
 from typing import TypeVar
 
 from tracetui.assembly.run import label_from
@@ -26,6 +26,7 @@ Result = TypeVar("Result")
 
 JOB_RECORDS = 400
 """About how many records a worker is given to build runs from at a time."""
+_SUMMARIES_AT_ONCE = 20_000
 _NAMED = 4
 
 
@@ -62,12 +63,24 @@ class Store:
     def runs(self, progress: Progress | None = None) -> list[RunSummary]:
         """Oldest first."""
         entries = oldest_first(self._entries(Wants(summaries=True), progress).values())
-        return self._summaries(entries)
+        return self.summaries(entries)
+
+    def listed(self) -> list[Entry]:
+        """As `runs`, at once: each entry has its summary only if that has been made."""
+        return oldest_first(self._entries().values())
+
+    def summaries(self, entries: Sequence[Entry]) -> list[RunSummary]:
+        known = [entry.summary for entry in entries]
+        lacking = [entry for entry, summary in zip(entries, known, strict=True) if not summary]
+        # Workers are sent all their jobs at the start, which for every run would double the index's memory.
+        shares = (lacking[at : at + _SUMMARIES_AT_ONCE] for at in range(0, len(lacking), _SUMMARIES_AT_ONCE))
+        fresh = chain.from_iterable(map(self._summarised, shares))
+        return [summary or next(fresh) for summary in known]
 
     def failed(self) -> list[str]:
         """The ids of the failed runs, oldest first."""
         self._entries()
-        summaries = self._summaries(oldest_first(self.index.suspects.values()))
+        summaries = self.summaries(oldest_first(self.index.suspects.values()))
         return [summary.trace_id for summary in summaries if summary.status == "failed"]
 
     def get(self, trace_id: str) -> Run | None:
@@ -233,19 +246,14 @@ class Store:
         _keep(entry, size, run.summary)
         return run
 
-    def _summaries(self, entries: list[Entry]) -> list[RunSummary]:
-        known = [entry.summary for entry in entries]
-        lacking = [entry for entry, summary in zip(entries, known, strict=True) if not summary]
-        sizes = [len(entry.places) for entry in lacking]
-        segments, jobs = self.sources.segments, _jobs(lacking)
+    def _summarised(self, entries: list[Entry]) -> list[RunSummary]:
+        sizes = [len(entry.places) for entry in entries]
+        segments, jobs = self.sources.segments, _jobs(entries)
         if len(jobs) < workers.FEWEST_JOBS:
-            made = [self._loader.summary(entry) for entry in lacking]
+            made: Iterable[RunSummary] = map(self._loader.summary, entries)
         else:
-            made = list(workers.spread(Summariser(segments), jobs, descriptors(segments)))
-        for entry, size, summary in zip(lacking, sizes, made, strict=True):
-            _keep(entry, size, summary)
-        fresh = iter(made)
-        return [summary or next(fresh) for summary in known]
+            made = workers.spread(Summariser(segments), jobs, descriptors(segments))
+        return list(starmap(_keep, zip(entries, sizes, made, strict=True)))
 
     def _without_traces(self, named_only: bool) -> list[str]:
         segments = self.sources.segments
@@ -259,10 +267,14 @@ def _runs_among(entries: list[Entry]) -> list[Entry]:
     return list({entry.trace_id: entry for entry in turns.among(entries) if not entry.logs_only}.values())
 
 
-def _keep(entry: Entry, size: int, summary: RunSummary) -> None:
+def _keep(entry: Entry, size: int, summary: RunSummary) -> RunSummary:
     """Another thread may have added to the run while it was being read."""
     if len(entry.places) == size:
         entry.summary = summary
+    if (summary.trace_id, summary.start, summary.end) == (entry.trace_id, entry.start, entry.end):
+        # One copy of each, which is half of what a summary weighs.
+        summary.trace_id, summary.start, summary.end = entry.trace_id, entry.start, entry.end
+    return summary
 
 
 def _jobs(entries: list[Entry]) -> list[list[Entry]]:

@@ -16,13 +16,14 @@ from tracetui.store import Store, turns
 from tracetui.ui.outline import Outline
 from tracetui.ui.roles import finding_roles, roles
 from tracetui.ui.rows import Question
-from tracetui.ui.state import Answer, Matches
+from tracetui.ui.state import Answer, Matches, Survey
 
 Found = list[tuple[RunSummary, Carrier, int]]
 
 BIG_RUN = 2000
 """With more spans than this, the tree is shown while the walk is made."""
 _MOST_TRIALS = 20
+_FEW_SUSPECTS = 50
 _UPDATE_SECONDS = 0.1
 _PROVISIONAL = "Provisional: the sources were still being read, and a span not seen yet could change this."
 
@@ -137,18 +138,23 @@ class Origins:
         self._store = store
         self._walks: dict[str, tuple[int, Walk]] = {}
 
-    def survey(self) -> Iterator[tuple[list[RunSummary], list[fleet.Group]]]:
-        """Every run, newest first, with the groups so far."""
-        summaries = self._store.runs()[::-1]
-        failed = [summary for summary in summaries if summary.status == "failed"]
+    def survey(self, worded: bool) -> Iterator[Survey]:
+        """Every run, with the groups so far. All are read only for a filter, which needs their words."""
+        entries = self._store.listed()[::-1]
+        if worded:
+            self._store.summaries(entries)
+        suspects = [entry for entry in turns.among(entries) if entry.failed]
+        if len(suspects) > _FEW_SUSPECTS and not self._walks:
+            yield Survey(entries, [], len(suspects), worded)
+        failed = [summary for summary in self._store.summaries(suspects) if summary.status == "failed"]
         due = time.monotonic() + _UPDATE_SECONDS / 2
         for summary in failed:
             if self._walks.get(summary.trace_id, (0,))[0] != summary.spans:
                 self._walk(summary)
             if time.monotonic() >= due:
-                yield summaries, self._groups(failed)
+                yield Survey(entries, self._groups(failed), len(failed), worded)
                 due = time.monotonic() + 3 * _UPDATE_SECONDS
-        yield summaries, self._groups(failed)
+        yield Survey(entries, self._groups(failed), len(failed), worded)
 
     def _walk(self, summary: RunSummary) -> None:
         turns.give_way()

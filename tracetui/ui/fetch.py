@@ -16,7 +16,7 @@ from tracetui.ui.jobs import Lane
 from tracetui.ui.keys import Need
 from tracetui.ui.navigation import chain, panes, search
 from tracetui.ui.rows import Question
-from tracetui.ui.state import Edges, Matches, Page, State
+from tracetui.ui.state import Edges, Matches, Page, State, Survey
 from tracetui.ui.views import audit, detail, help, runs, suspects
 from tracetui.ui.views.payload import Painter
 
@@ -31,7 +31,8 @@ class Fetcher:
         self.lanes: defaultdict[str, Lane] = defaultdict(new_lane)
         self._origins = answers.Origins(store)
         self._usual: fleet.Baseline | None = None
-        self._survey: tuple[list[RunSummary], list[fleet.Group]] | None = None
+        self._survey: Survey | None = None
+        self._in_view: dict[str, RunSummary] = {}
         self._found: tuple[str, answers.Found, bool] = ("", [], False)
         self._news = 0
         """Counts the survey's and the search's updates, as a version for the pages made from them."""
@@ -64,6 +65,7 @@ class Fetcher:
         self._matches()
         self._everywhere()
         self._page(room)
+        self._runs_in_view()
         self._baseline()
         self._damage()
 
@@ -80,7 +82,8 @@ class Fetcher:
         if need in ("matches", "edges"):
             return self.lanes[need].fresh
         if need == "rows" and state.view != "trace":
-            return state.page.view != state.view or self.lanes["page"].fresh
+            filtering = state.view == "runs" and state.run_filter and self.lanes["survey"].fresh
+            return state.page.view != state.view or self.lanes["page"].fresh or bool(filtering)
         return need == "rows" and not state.in_tree and self.lanes["detail"].fresh
 
     def failed_run(self, by: int) -> None:
@@ -185,24 +188,43 @@ class Fetcher:
         if self._survey:
             current = run.trace_id if run else ""
             makers["runs"] = partial(
-                runs.run_list, *self._survey, state.group, state.run_filter, current, room
+                runs.run_list, self._survey, self._in_view, state.group, state.run_filter, current, room
             )
         if state.view not in makers:
             self.lanes["page"].cancel()
             return
         make, use = makers[state.view], partial(panes.adopt_page, state)
-        key = (state.view, room, state.group, state.run_filter)
+        key = (state.view, room, state.group, state.run_filter, self._survey and self._survey.worded)
         version = (run, {"suspects": id(walk), "runs": self._news, "found": self._news}.get(state.view))
         self.lanes["page"].ask(key, lambda: [make()], use, version=version, patience=_PATIENCE)
 
     def _survey_runs(self) -> None:
-        def use(survey: tuple[list[RunSummary], list[fleet.Group]]) -> None:
+        def use(survey: Survey) -> None:
             self._survey, self._news = survey, self._news + 1
 
-        feed = self._state.feed
+        feed, worded = self._state.feed, bool(self._state.run_filter.strip())
         version = feed and (feed.runs, feed.failed, feed.last_data)
-        delay = _PAUSE if self._survey and self.lanes["survey"].asked else 0
-        self.lanes["survey"].ask("runs", self._origins.survey, use, version=version, delay=delay)
+        again = self._survey and self._survey.worded == worded and self.lanes["survey"].asked
+        work = partial(self._origins.survey, worded)
+        self.lanes["survey"].ask(("runs", worded), work, use, version=version, delay=_PAUSE if again else 0)
+
+    def _runs_in_view(self) -> None:
+        """The run list's rows in the window, and as many again on each side."""
+        state, page = self._state, self._state.page
+        if state.view != "runs" or not page.runs:
+            return
+        top = state.page_cursor.top - len(page.rows.first)
+        near = page.runs[max(top - state.height, 0) : max(top + 2 * state.height, 0)]
+
+        def use(summaries: list[RunSummary]) -> None:
+            self._in_view.clear()
+            self._in_view.update((summary.trace_id, summary) for summary in summaries)
+
+        if not all(entry.summary for entry in near):
+            key, version = (near[0].trace_id, len(near)), state.feed and state.feed.last_data
+            self.lanes["in view"].ask(
+                key, lambda: [self._store.summaries(near)], use, version=version, patience=_PATIENCE
+            )
 
     def _baseline(self) -> None:
         """Made once the index is, and again each time that the green runs have doubled."""

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from tracetui.contract import Field, Finding, Trials
+from tracetui.fleet import Group
 from tracetui.model import Run, SpanRef, Step
 from tracetui.provenance.answer import Branch, Hop, Walk
 from tracetui.report.headline import Headline
+from tracetui.store import Entry
 from tracetui.store.live import Snapshot
 from tracetui.ui.cursor import Cursor
 from tracetui.ui.outline import Outline
@@ -69,6 +71,18 @@ class Edges:
 
 
 @dataclass
+class Survey:
+    """What the run list is made from."""
+
+    entries: list[Entry]
+    """Newest first."""
+    groups: list[Group]
+    failed: int
+    worded: bool
+    """Every run has been read for its label, so that a filter misses none."""
+
+
+@dataclass
 class Page:
     """What takes the place of the two panes in every view but `trace`."""
 
@@ -80,6 +94,10 @@ class Page:
     """The row that the cursor opens on."""
     places: dict[SpanRef, int] = field(default_factory=dict)
     """The row of each span, where the page is a table of spans."""
+    runs: Sequence[Entry] = ()
+    """The run of each row after `rows.first`, where the page is the run list."""
+    early: bool = False
+    """The row that the cursor should open on has yet to come."""
 
 
 @dataclass

@@ -173,9 +173,10 @@ def adopt_page(state: State, page: Page) -> None:
     if page.view != state.view:
         return
     opening, held = state.page.view != page.view or not state.page.rows, state.picked
+    unmoved = state.page.early and state.page_cursor.at == len(state.page.rows.first)
     grown = len(page.rows) - len(state.page.rows)
     cursor, state.page = state.page_cursor, page
-    if opening:
+    if opening or unmoved:
         go_to_row(state, page.start)
     elif held and state.picked != held and list(page.rows[max(cursor.at + grown, 0)].picks) == [held]:
         cursor.at, cursor.top = cursor.at + grown, max(cursor.top + grown, 0)

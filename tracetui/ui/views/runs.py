@@ -1,62 +1,83 @@
 """Pages that list runs: all of them with their failures grouped by origin, or those that carry a value."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from tracetui.fleet import Group
 from tracetui.model import RunSummary
 from tracetui.plain import counted, iso
 from tracetui.provenance.answer import Carrier
+from tracetui.store import Entry, turns
 from tracetui.ui.line import Line, fit, spread, wrap
 from tracetui.ui.rows import BLANK, Only, Pick, Question, Row, Rows, heading
-from tracetui.ui.state import Page
+from tracetui.ui.state import Page, Survey
 from tracetui.ui.views.words import place_title, short_id
 
 _GROUPS_SHOWN = 8
 _STATUS = {"failed": ("✗", "symptom"), "ok": ("✓", "ok"), "running": ("↻", "accent")}
 
 
+def _id_and_time(trace_id: str, start: int | None, room: int) -> Line:
+    when = "" if start is None else iso(start)[5 if room > 100 else 11 : 19].replace("T", " ") + "  "
+    return [(f"{short_id(trace_id):<8}  ", ""), (when, "muted")]
+
+
 def _run(summary: RunSummary, about: Line, room: int) -> Line:
     glyph, style = _STATUS[summary.status]
-    when = (
-        ""
-        if summary.start is None
-        else iso(summary.start)[5 if room > 100 else 11 : 19].replace("T", " ") + "  "
-    )
-    line = [(f"{glyph} ", style), (f"{short_id(summary.trace_id):<8}  ", ""), (when, "muted")]
+    line = [(f"{glyph} ", style), *_id_and_time(summary.trace_id, summary.start, room)]
     label = [(summary.label or summary.name, "")]
     line += [*fit(label, room // 5), ("  ", ""), *about] if about else label
     return spread(line, [(f"  {counted(summary.spans, 'span'):>9}" if room > 100 else "", "muted")], room)
 
 
 def run_list(
-    summaries: Sequence[RunSummary], groups: Sequence[Group], only: str, text: str, current: str, room: int
+    survey: Survey, in_view: Mapping[str, RunSummary], only: str, text: str, current: str, room: int
 ) -> Page:
-    """`summaries` are newest first. `only` is a group's label, and `text` is what the user typed."""
+    """`only` is a group's label, and `text` is what the user typed.
+
+    A run is read only once its row is near the window. `in_view` holds those, and changes as they do.
+    """
+    entries, groups = survey.entries, survey.groups
     labels = {trace_id: group.label for group in groups for trace_id in group.trace_ids}
-    failed = sum(summary.status == "failed" for summary in summaries)
-    shown = [s for s in summaries if labels.get(s.trace_id) == only] if only else summaries
+    shown = [entry for entry in entries if labels.get(entry.trace_id) == only] if only else entries
+
+    def summary_of(entry: Entry) -> RunSummary | None:
+        return entry.summary or in_view.get(entry.trace_id)
+
     if wanted := text.lower().strip():
-        shown = [s for s in shown if wanted in _words(s, labels.get(s.trace_id, "")).lower()]
-    first = _groups(groups, only, failed, len(labels), room) if failed > 1 and not wanted else []
-    if not shown:
+        shown = [
+            entry
+            for entry in turns.among(shown)
+            if wanted
+            in f"{entry.trace_id} {_words(summary_of(entry))} {labels.get(entry.trace_id, '')}".lower()
+        ]
+    first = (
+        _groups(groups, only, survey.failed, len(labels), room) if survey.failed > 1 and not wanted else []
+    )
+    if wanted and not survey.worded:
+        first.append(Row([("Reading every run's label…", "muted")], heading=True))
+    elif not shown:
         first.append(
-            Row([("No run matches. Esc clears the filter." if summaries else "No runs yet.", "muted")])
+            Row([("No run matches. Esc clears the filter." if entries else "No runs yet.", "muted")])
         )
 
     def row(at: int) -> Row:
-        summary = shown[at]
-        error = [(summary.error or labels.get(summary.trace_id, "failed"), "symptom")]
-        line = _run(summary, error if summary.status == "failed" else [], room)
-        return Row(line, [Pick(Question(summary.trace_id))])
+        entry = shown[at]
+        if summary := summary_of(entry):
+            error = [(summary.error or labels.get(summary.trace_id, "failed"), "symptom")]
+            line = _run(summary, error if summary.status == "failed" else [], room)
+        else:
+            line = [("  ", ""), *_id_and_time(entry.trace_id, entry.start or None, room), ("…", "muted")]
+        return Row(line, [Pick(Question(entry.trace_id))])
 
-    here = next((at for at, summary in enumerate(shown) if summary.trace_id == current), 0)
-    count = f"{len(shown):,} of {len(summaries):,}" if len(shown) < len(summaries) else f"{len(shown):,}"
-    start = len(first) if only else 0 if first else here
-    return Page("runs", ("runs", f"{count}, newest first"), Rows(first, len(shown), row), start)
+    count = f"{len(shown):,} of {len(entries):,}" if len(shown) < len(entries) else f"{len(shown):,}"
+    here = (at for at, entry in enumerate(shown) if entry.trace_id == current)
+    start = len(first) if only else 0 if first else next(here, 0)
+    rows, early = Rows(first, len(shown), row), survey.failed > 1 and not (groups or wanted)
+    return Page("runs", ("runs", f"{count}, newest first"), rows, start, runs=shown, early=early)
 
 
-def _words(summary: RunSummary, group: str) -> str:
-    return f"{summary.trace_id} {summary.name} {summary.label} {summary.status} {summary.error or ''} {group}"
+def _words(summary: RunSummary | None) -> str:
+    return f"{summary.name} {summary.label} {summary.status} {summary.error or ''}" if summary else ""
 
 
 def _groups(groups: Sequence[Group], only: str, failed: int, walked: int, room: int) -> list[Row]:
