@@ -12,7 +12,7 @@ from . import commands, peers
 from .processes import TRACETUI, cpu_seconds, peak_memory, repeated, require
 from .rows import Row, Setting, against, duration, fact, size, verdict
 from .terminal import on_screen
-from .workloads import FREQUENT_VALUE, MB, RARE_VALUE, Shape
+from .workloads import FREQUENT_VALUE, MB, RARE_VALUE, Shape, trace_id
 
 MEMORY_GOAL = 120
 
@@ -97,7 +97,8 @@ def others(setting: Setting) -> Iterator[Row]:
     loads = (("lnav", setting.big, "resourceSpans"), ("toolong", setting.big, "resourceSpans"))
     for peer, workload, shows in (*loads, ("otel-tui", tenth, r"run\.clerk")):
         command = peers.command(peer, workload.path)
-        cost = peers.load(command, shows, setting.folder) if command else "not installed"
+        last = trace_id(workload.runs - 1) if peer == "lnav" else ""
+        cost = peers.load(command, shows, setting.folder, last) if command else "not installed"
         yield fact(f"Peer: {peer} opens {size(workload.size)}", cost)
 
 

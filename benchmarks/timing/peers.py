@@ -33,9 +33,12 @@ def command(peer: str, path: Path) -> list | None:
     return program and [program, *local, "--disable-internal-metrics", "--from-json-file", path]
 
 
-def load(launch: list, shows: str, home: Path) -> str:
-    """What it costs a viewer to open a file and come to rest."""
+def load(launch: list, shows: str, home: Path, last: str = "") -> str:
+    """What it costs a viewer to open a file and come to rest. `G` must then bring `last` into view."""
     with on_screen(launch, home) as screen, peak_memory(screen.pid, 0.1) as peak:
         screen.until(shows)
         screen.rest()
-        return f"{cpu_seconds(screen.pid):.1f} CPU-s, {peak[0]:.0f} MB"
+        cost = f"{cpu_seconds(screen.pid):.1f} CPU-s, {peak[0]:.0f} MB"
+        if last:
+            screen.press("G", last)
+        return cost

@@ -13,7 +13,7 @@ from typing import IO, Any, NoReturn
 Work = Callable[[Any], Iterable[Any]]
 
 _PIPE_BYTES = 1 << 20
-_YIELD_SECONDS = 0.0005
+_YIELD_SECONDS = 0.001
 
 
 def packed(jobs: Sequence[Any]) -> list[bytes]:
