@@ -20,6 +20,7 @@ SHAPES = {
     "one huge run": Shape(forgetful=True),
     "long histories": Shape(steps=60),
     "heavy interleaving": Shape(lanes=5000),
+    "batches of 512 spans": Shape(lanes=64, batch=512),
     "5 MB payloads": Shape("native", payload=5 * MB),
     "one OTLP document": Shape(document=('{"resourceSpans": [', "]}")),
     "one Jaeger document": Shape("jaeger", document=('{"data": [', '], "total": 0}')),

@@ -4,7 +4,7 @@ import gzip
 import shutil
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
-from itertools import zip_longest
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 import zstandard
@@ -37,6 +37,8 @@ class Shape(Struct, frozen=True):
     document: tuple[str, str] | None = None
     """What goes around the records to make them one JSON document."""
     packing: str = ""
+    batch: int = 0
+    """OTLP spans to a line, as a batching exporter writes them."""
 
 
 class Workload(Struct):
@@ -137,6 +139,14 @@ def _records(stamper: Stamper, runs: int) -> Iterator[list[bytes]]:
     yield late
 
 
+def _batched(groups: Iterator[list[bytes]], size: int) -> Iterator[list[bytes]]:
+    records = chain.from_iterable(groups)
+    while some := list(islice(records, size)):
+        opening = some[0][: some[0].index(b'"spans": [') + len(b'"spans": [')]
+        spans = (record.removeprefix(opening).removesuffix(b"]}]}]}") for record in some)
+        yield [opening + b", ".join(spans) + b"]}]}]}"]
+
+
 def generate(path: Path, shape: Shape, size: int = 0) -> Workload:
     """A file of about this many bytes before any compression; with no size, of one run."""
     stamper = Stamper(shape)
@@ -144,7 +154,8 @@ def generate(path: Path, shape: Shape, size: int = 0) -> Workload:
     opening, closing = shape.document or ("", "\n")
     separator, lead = b"," if shape.document else b"\n", opening.encode()
     with path.open("wb") as file:
-        for records in filter(None, _records(stamper, runs)):
+        groups = _records(stamper, runs)
+        for records in filter(None, _batched(groups, shape.batch) if shape.batch else groups):
             file.write(lead + separator.join(records))
             lead = separator
         file.write(closing.encode())

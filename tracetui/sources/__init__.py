@@ -89,6 +89,11 @@ class Sources:
         return any(source.loading for source in self._sources)
 
     @property
+    def busy(self) -> bool:
+        """`refresh` has more to unpack, and needs to wait for nothing."""
+        return any(feed.busy and not feed.raw.start for source in self._sources for feed in source.feeds)
+
+    @property
     def state(self) -> str:
         """A few words for a status line."""
         trouble = next((source.trouble for source in self._sources if source.trouble), "")
@@ -124,7 +129,7 @@ class Sources:
 
     def wait(self, timeout: float | None = None) -> None:
         """Return when `refresh` may have something to report."""
-        if any(feed.busy and not feed.raw.start for source in self._sources for feed in source.feeds):
+        if self.busy:
             return
         if self._shared.follow:
             self._watch()

@@ -13,6 +13,8 @@ UNPACKED_FREELY = 256 << 20
 RATIO_LIMIT = 1000
 
 _STEP = 8 << 20
+_PIECE = 1 << 18
+"""How much is unpacked and written at a time. A bigger buffer is mapped afresh each time."""
 _ENOUGH_TO_TELL = 8
 _GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 _ZSTD_SKIPPABLE = b"\x50\x2a\x4d\x18"
@@ -125,7 +127,7 @@ class _Unpacker:
     def step(self) -> None:
         ended, goal = self._raw.final, self._given + _STEP
         while self.behind and not self._raw.start and self._given < goal:
-            self._given = write(self.plain, self._unpack(self._raw.read(self._taken, 1 << 17)), self._given)
+            self._given = write(self.plain, self._unpack(self._raw.read(self._taken, 1 << 16)), self._given)
             if self._given > min(UNPACKED_LIMIT, max(UNPACKED_FREELY, self._taken * RATIO_LIMIT)):
                 raise TraceError(
                     f"{self._raw.name}: unpacks to over {RATIO_LIMIT} times its size or over "
@@ -139,7 +141,7 @@ class _Unpacker:
 
     def _unpack(self, packed: bytes) -> bytes:
         pieces, size, at = [], 0, 0
-        while at < len(packed) and size < _STEP:
+        while at < len(packed) and size < _PIECE:
             sip = packed[at : at + self._sip]
             self._frame = self._frame or self._begin()
             try:

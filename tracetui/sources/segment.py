@@ -13,6 +13,10 @@ WINDOW = 4096
 """How much of each end of a stretch of bytes stands for all of it."""
 BLOCK = 1 << 20
 
+# glibc gives memory back after each buffer that is read or unpacked, and has it zeroed again for the next,
+# until it has seen a bigger one freed. That cost a third of the time for a compressed file.
+bytes(4 * BLOCK)
+
 
 class Gone(TraceError):
     """The bytes asked for were truncated away, and no copy of them was found."""

@@ -136,13 +136,17 @@ class Live:
         sources = self._store.sources
         while True:
             sources.refresh()
-            loading = sources.loading
-            if loading or sum(segment.size for segment in sources.segments) > QUICK_BYTES:
-                self._look_ahead(loading)
-            self._store.scan(self._on_progress)
-            if not loading:
+            if not sources.loading:
                 break
+            self._run = self._run or last_run(sources.segments, self._wanted)
+            self._publish(0.0)
+            # Indexing each unpacked piece would use one core, and hold up the end, where the failure is.
+            if not sources.busy:
+                self._store.scan(self._on_progress)
             sources.wait()
+        if sum(segment.size for segment in sources.segments) > QUICK_BYTES:
+            self._look_ahead()
+        self._store.scan(self._on_progress)
         self._run, self._indexed = None, True
         index = self._store.index
         self._take(newest_first(index.suspects.values())[::-1])
@@ -151,12 +155,12 @@ class Live:
         written = (os.fstat(s.fd).st_mtime for s in sources.segments if s.size and s.fd >= 0)
         self._last_data = max(written, default=None)
 
-    def _look_ahead(self, loading: bool) -> None:
-        self._run = self._run or last_run(self._store.sources.segments, self._wanted)
+    def _look_ahead(self) -> None:
+        self._run = last_run(self._store.sources.segments, self._wanted) or self._run
         self._publish(0.0)
         # With no run named and no failure near the end, only the index can say which run to show.
         failure = self._run.trace_id if self._run and self._run.summary.status == "failed" else None
-        if not loading and (target := self._wanted or failure):
+        if target := self._wanted or failure:
             run = self._store.scan_for(target)
             if run and (self._wanted or run.summary.status == "failed"):
                 self._run, self._whole = run, True

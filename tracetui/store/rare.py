@@ -15,7 +15,7 @@ from tracetui.store.index import Entry, Index
 from tracetui.store.loading import Loader
 from tracetui.store.records import spellings
 from tracetui.store.scanner import descriptors
-from tracetui.store.survey import Block, Report, Wants, blocks_between, cuts, survey
+from tracetui.store.survey import BLOCK, Block, Report, Wants, blocks_between, cuts, survey
 
 LEAST_BYTES = 32 << 20
 """Below this the index is soon built, and it also finds the damage in the other runs."""
@@ -50,7 +50,7 @@ def _is_ordinary(segment: Segment) -> bool:
     """It is all there, and opens with spans. Of any other file, the index has something to say."""
     if segment.start or segment.fault or not segment.final:
         return False
-    opening = next(Framer(segment).batches(), None)
+    opening = next(Framer(segment).batches(BLOCK), None)
     return not segment.size or bool(opening and runs_in(opening.records).runs)
 
 
