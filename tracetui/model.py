@@ -65,7 +65,8 @@ class Span(Struct, kw_only=True):
     attributes: dict[str, Any] = {}
     events: list[Event] = []
     links: list[SpanRef] = []
-    scope: str = ""
+    contracted: bool = False
+    """Its format has a place for every field of the step contract."""
     dropped: int = 0
     """Attributes and events that the SDK evicted."""
     order: int = 0

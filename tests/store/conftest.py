@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from tracetui.formats import framing
-from tracetui.store import Store, ending, live, scanner, store, survey, workers
+from tracetui.store import Store, ending, live, pieces, scanner, store, survey, workers
 
 
 @pytest.fixture
@@ -11,6 +11,7 @@ def small_blocks(monkeypatch):
     """Makes a file of some kilobytes go the way that a gigabyte does."""
     monkeypatch.setattr(survey, "BLOCK", 3000)
     monkeypatch.setattr(framing, "_CHUNK", 1200)
+    monkeypatch.setattr(pieces, "BIG_RECORD", 0)
     monkeypatch.setattr(store, "JOB_RECORDS", 20)
     monkeypatch.setattr(live, "QUICK_BYTES", 0)
     monkeypatch.setattr(ending, "REACHES", (8000, 20000))

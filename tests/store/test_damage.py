@@ -99,7 +99,7 @@ def test_damage_that_comes_later_reopens_the_run(tmp_path):
 
 def as_batch(spans):
     record = json.loads(otlp(spans))
-    return record, record["resourceSpans"][0]["scopeSpans"][0]["spans"]
+    return record, [one for scope in record["resourceSpans"][0]["scopeSpans"] for one in scope["spans"]]
 
 
 def as_list(spans):

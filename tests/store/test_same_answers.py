@@ -16,6 +16,7 @@ TOOL = {"gen_ai.operation.name": "execute_tool"}
 ERROR_IN_AN_EVENT = {"gen_ai.choice": {"message": json.dumps([{"text": '{"error": "no such account"}'}])}}
 SEEDS = range(25)
 SPELLINGS = (str, str, str, str.upper, traffic.as_base64)
+LAYOUTS = ({}, {}, {"separators": (",", ":")}, {"sort_keys": True})
 
 
 def awkward_run(rng, number):
@@ -59,7 +60,8 @@ def records_of(seed):
         if form in ("flat", "indented"):
             records.append(traffic.flat(taken[0], indent=2 if form == "indented" else None))
         else:
-            records.append(traffic.otlp(taken, rng.choice(SPELLINGS) if style == "mixed" else str))
+            spell = rng.choice(SPELLINGS) if style == "mixed" else str
+            records.append(traffic.otlp(taken, spell, **rng.choice(LAYOUTS) if form == "batches" else {}))
         if rng.random() < 0.03:
             records.append(rng.choice(["starting worker 3\n", "\n", '{"level": "info", "msg": "hello"}\n']))
     return records

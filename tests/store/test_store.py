@@ -182,6 +182,7 @@ def test_one_document_is_not_decoded_again_for_every_run(opened, decodes, docume
 @pytest.mark.parametrize("envelope", ["resourceSpans", "spans", None])
 def test_one_big_document_is_read_in_blocks(opened, forking, monkeypatch, envelope, indent):
     monkeypatch.setattr(block, "BIG_LIST", 5000)
+    monkeypatch.setattr(block, "_LONG_BATCH", 8000)
     monkeypatch.setattr(framing, "_CHUNK", 4000)
     spans = [one for n in range(30) for one in run(n, "red" if n == 7 else "ok")]
     if envelope == "resourceSpans":
@@ -200,14 +201,30 @@ def test_one_big_document_is_read_in_blocks(opened, forking, monkeypatch, envelo
     assert not store.damage
 
 
-def test_a_batch_is_gone_through_once_however_many_runs_it_holds(opened, monkeypatch):
+@pytest.mark.parametrize(
+    ("sort_keys", "parsed"), [(False, 0), (True, 5)], ids=["usual", "trace id not first"]
+)
+def test_a_batch_is_gone_through_once_at_most_for_all_its_runs(opened, monkeypatch, sort_keys, parsed):
     layouts, layout_of = [], shares.layout_of
     monkeypatch.setattr(shares, "layout_of", lambda record: layouts.append(record) or layout_of(record))
     store = opened(
-        "".join(traffic.otlp(side_by_side) for side_by_side in zip(*map(run, range(40)), strict=True))
+        "".join(
+            traffic.otlp(side_by_side, sort_keys=sort_keys)
+            for side_by_side in zip(*map(run, range(40)), strict=True)
+        )
     )
     assert [len(one.steps) for one in store.holding()] == [5] * 40
-    assert len(layouts) == 5
+    assert len(layouts) == parsed
+
+
+def test_a_word_in_one_span_of_a_big_batch_says_nothing_of_the_others(opened, decodes):
+    spans = [one for number in range(30) for one in run(number, "green error" if number == 7 else "ok")]
+    spans[3]["links"] = [trace_id(20), trace_id(21)]
+    store = opened(traffic.otlp(spans))
+    assert [one.trace_id for one in store.holding([b"inv-12,"])] == [trace_id(12)]
+    assert len(decodes) == 5
+    assert list(store.index.suspects) == [trace_id(7)]
+    assert [one.trace_id for one in store.linking_to(trace_id(21))] == [trace_id(0)]
 
 
 def test_a_growing_run_is_decoded_only_from_where_it_had_got_to(opened, tmp_path, decodes):

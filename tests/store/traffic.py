@@ -98,9 +98,13 @@ def otlp_span(one, spell=str):
     return record | ({"endTimeUnixNano": str(EPOCH + one["end"] * MS)} if one["end"] is not None else {})
 
 
-def otlp(spans, spell=str):
-    scope = {"scope": {"name": "test"}, "spans": [otlp_span(one, spell) for one in spans]}
-    return json.dumps({"resourceSpans": [{"resource": {}, "scopeSpans": [scope]}]}) + "\n"
+def otlp(spans, spell=str, **layout):
+    """A scope for each few spans, as when several libraries record one run."""
+    scopes = [
+        {"scope": {"name": "test"}, "spans": [otlp_span(one, spell) for one in spans[at : at + 4]]}
+        for at in range(0, len(spans), 4)
+    ]
+    return json.dumps({"resourceSpans": [{"resource": {}, "scopeSpans": scopes}]}, **layout) + "\n"
 
 
 def as_base64(hex_id):

@@ -9,8 +9,8 @@ import threading
 
 import pytest
 
-from tests.triage.runs import payment
 from tests.store import traffic
+from tests.triage.runs import payment
 from tests.ui.desk import CLAIMS, DEADLINE, SAMPLES, Desk, claims_as, span
 from tracetui.cli import main
 from tracetui.fleet import sample

@@ -32,7 +32,7 @@ def fields(run: Run, step: Step) -> list[Field]:
 
 def contracted(step: Step) -> bool:
     """Whether the step's format has a place for everything, so that an absent key was left out."""
-    return step.span.scope.startswith("tracetui.")
+    return step.span.contracted
 
 
 def is_whole(payload: Any) -> bool:

@@ -14,6 +14,9 @@ from tracetui.payloads import loads
 
 BIG_LIST = 1 << 20
 """A list of records that is longer than this is given out one element at a time."""
+_LONG_BATCH = 16 * BIG_LIST
+"""But a line of OTLP is taken whole up to this: an exporter's 512 spans often come to a few megabytes."""
+_BATCH = b'{"resourceSpans"'
 
 _COLOUR = rb"(?:\x1b\[[\d;]*m)*+"
 LOG_PREFIX = (
@@ -31,6 +34,7 @@ _AFTER_ANY_PREFIX = rb'(?:(?!":)[^\n]){0,1024}?(\{(?: ?"|\r?\n))'
 _SPAN_KEY = rb'(?i)"(?:trace_?id|span_?id|resource_?(?:spans|logs))"'
 _LIST = rb'(?:\{\s*"(?:data|spans|traces|resourceSpans|batches)"\s*:\s*)?\[(?=\s*[{\[])'
 _RESOURCE = rb'\{\s*"(?:resource"\s*:\s*\{\s*(?:"attributes"\s*:\s*\[|\})|scopeSpans")'
+_ENVELOPE = b'{"resourceSpans":[%b]}'
 _LOOK_AHEAD = 1024
 
 pattern = cache(re.compile)
@@ -56,13 +60,13 @@ class Block:
     def frame(self, more: bool = False) -> int:
         """With `more` bytes to come, the line that the block ends in is left to the next block."""
         at = self._clean_lines()
-        if at and more:
+        if more and (at or self._inside_a_batch()):
             return at
         lines = BytesIO(self.data)
         lines.seek(at)
         for line in lines:
             line_end = at + len(line)
-            if line.startswith(b'{"') and line.endswith((b"}\n", b"}\r\n")) and len(line) <= BIG_LIST:
+            if line.startswith(b'{"') and line.endswith((b"}\n", b"}\r\n")) and _is_short(line):
                 self._add(at, line_end, line)
                 at = line_end
                 continue
@@ -74,10 +78,13 @@ class Block:
             lines.seek(at)
         return at
 
+    def _inside_a_batch(self) -> bool:
+        return self.data.startswith(_BATCH) and len(self.data) < _LONG_BATCH and b"\n" not in self.data
+
     def _clean_lines(self) -> int:
         """Take a block of nothing but JSON lines at once, on their looks: a reader will parse each anyway."""
         data, end = self.data, self.data.rfind(b"\n") + 1
-        if not (data.startswith(b'{"') and data.endswith(b"}\n", 0, end) and len(data) <= BIG_LIST):
+        if not (data.startswith(b'{"') and data.endswith(b"}\n", 0, end) and _is_short(data)):
             return 0
         lines = BytesIO(data).readlines()
         if end < len(data):
@@ -166,6 +173,10 @@ class Block:
         return self.final or self.data.endswith(b"\n", 0, line_end)
 
 
+def _is_short(lines: bytes) -> bool:
+    return len(lines) <= (_LONG_BATCH if lines.startswith(_BATCH) else BIG_LIST)
+
+
 def _end_of(optional: bytes, data: bytes, at: int) -> int:
     match = pattern(optional).match(data, at)
     assert match
@@ -186,11 +197,19 @@ def _is_message(element: memoryview) -> bool:
 
 def standalone(record: bytes) -> bytes:
     """A record as it would be by itself: with no log prefixes, and in the envelope that its list had."""
-    if record.startswith(b'{"resourceSpans"'):
+    if record.startswith(_BATCH):
         return record
     second_line = record.find(b"\n", 0, 4) + 1
     if second_line and _end_of(LOG_PREFIX, record, second_line) > second_line:
         record = pattern(rb"\n" + LOG_PREFIX).sub(b"\n", record)
     if pattern(_RESOURCE).match(record):
-        return b'{"resourceSpans":[%b]}' % record
+        return _ENVELOPE % record
     return record
+
+
+def lead_of(record: bytes, length: int) -> int | None:
+    """How many bytes `standalone` put in front of `length` bytes. None if it changed them too."""
+    if len(record) == length:
+        return 0
+    wrapped = len(record) == length + len(_ENVELOPE % b"")
+    return _ENVELOPE.index(b"%") if wrapped else None

@@ -33,7 +33,6 @@ def span(raw: Record) -> Span:
     status = raw.get("status")
     if not isinstance(status, dict):
         status = {"code": status or raw.get("status_code"), "message": raw.get("status_message")}
-    scope = first(raw, "scope", "instrumentation_scope", "instrumentationScope")
     return Span(
         trace_id=own.trace_id,
         span_id=own.span_id,
@@ -47,7 +46,6 @@ def span(raw: Record) -> Span:
         attributes=_attributes(raw),
         events=[_event(event) for event in first(raw, "events", "span_events") or ()],
         links=[_ref(link) for link in raw.get("links") or ()],
-        scope=text(scope.get("name") if isinstance(scope, dict) else scope),
         dropped=int(first(raw, *_DROPPED) or 0),
     )
 

@@ -5,17 +5,17 @@ Prints and log prefixes are left out. A broken record is passed on, for its read
 
 from collections.abc import Iterator
 
-from tracetui.formats.block import LOG_PREFIX, Batch, Block, pattern, standalone
+from tracetui.formats.block import LOG_PREFIX, Batch, Block, lead_of, pattern, standalone
 from tracetui.formats.extent import value_end
 from tracetui.sources import Gone, Segment
 
-__all__ = ["RECORD_LIMIT", "Batch", "Framer", "boundary", "reread", "unglued"]
+__all__ = ["RECORD_LIMIT", "Batch", "Framer", "boundary", "lead_of", "reread", "unglued"]
 
 RECORD_LIMIT = 256 << 20
 
 _CHUNK = 1 << 18
 """Small enough that a batch, and what is made of it, stay in the CPU's cache."""
-_BOUNDARY_REACH = 8 << 20
+_BOUNDARY_REACH = 16 << 20
 _MARGIN = rb"\n(?=%b[^\s,}\]])" % LOG_PREFIX
 # Within a JSON value, a closing bracket is followed only by a comma or another closing bracket.
 _BOUNDARY = rb"\n(?:(?<=[}\]]\n)|(?<=[}\]][\r\n]\n)|(?<=\}\r\n\r\n))(?=%b[^\s,}\]])" % LOG_PREFIX
@@ -46,10 +46,12 @@ class Framer:
                 self.offset = end
                 return
             self.offset += used
+            # Records are mostly alike, and one that a read cuts short has to be read again.
+            last = batch.lengths[-1] if batch.lengths else 0
+            length = min(max(_CHUNK, last * 5 // 4) if used else length * 4, RECORD_LIMIT + 1)
             if batch.records or batch.refused:
                 yield batch
             more = more or (bool(batch.refused) and self.offset < end)
-            length = _CHUNK if used else min(length * 4, RECORD_LIMIT + 1)
         if segment.fault and ended and end == size and not self._fault_told:
             self._fault_told = True
             yield Batch(refused=[(end, segment.fault)])
@@ -82,13 +84,14 @@ def boundary(segment: Segment, offset: int) -> int | None:
     start, length = max(segment.start, offset - 5), 1 << 14
     while length <= _BOUNDARY_REACH:
         data = segment.read(start, length)
-        found = pattern(_BOUNDARY).search(data, max(0, offset - start - 1))
+        line_end = data.find(b"\n", max(0, offset - start - 1))
+        found = line_end >= 0 and pattern(_BOUNDARY).search(data, line_end)
         # A log prefix that is cut short would pass for the start of a record.
         if found and (len(data) - found.end() > 512 or data.find(b"\n", found.end()) > 0):
             return start + found.end()
         if len(data) < length:
             break
-        length *= 8
+        length *= 4
     return None
 
 

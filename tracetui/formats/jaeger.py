@@ -35,7 +35,6 @@ def spans(record: Record, position: int) -> list[Span]:
         end=nanoseconds(start + int(record.get("duration") or 0) * 1000),
         status="error" if failed else status,
         status_message=text(tags.pop("otel.status_description", None)),
-        scope=text(tags.pop("otel.scope.name", None) or tags.pop("otel.library.name", None)),
         dropped=sum(int(tags.pop(f"otel.dropped_{what}_count", 0)) for what in ("attributes", "events")),
         attributes=tags,
         events=[_event(log) for log in record.get("logs") or ()],

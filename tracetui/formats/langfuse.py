@@ -83,7 +83,6 @@ def _span(raw: Record, trace: Record) -> Span:
         status="error" if failed else "unset",
         status_message=text(first(raw, "statusMessage", "status_message")),
         attributes=attributes,
-        scope=text(_mapping(metadata.get("scope")).get("name")),
     )
 
 

@@ -5,7 +5,6 @@ from typing import Literal
 
 from tracetui.model import Span
 
-SCOPE = "tracetui.legacy"
 LINE = re.compile(
     rb"(?i)\bstep[ \t]+\d{1,9}[ \t]*:[ \t]*[A-Za-z_][\w.:/-]*[ \t]*(?:\r?$|\xe2\x80|-|\()", re.M
 )
@@ -50,6 +49,6 @@ def _span(trace_id: str, span_id: str, number: int, action: str, outcome: str, o
         status="error" if failed else status,
         status_message=outcome if failed else "",
         attributes=attributes,
-        scope=SCOPE,
+        contracted=True,
         order=order,
     )

@@ -33,9 +33,8 @@ def spans(record: Record, position: int) -> list[Span]:
         raise Foreign("OTLP metrics")
     found, logs = [], False
     for scope in _scopes(record, _SPAN_BATCHES, _SPAN_SCOPES):
-        library = text((first(scope, "scope", "instrumentationLibrary") or {}).get("name"))
         for raw in scope.get("spans") or ():
-            found += attempt(span, raw, library)
+            found += attempt(span, raw)
     if found and len(record) == 1:
         return found
     for scope in _scopes(record, _LOG_BATCHES, _LOG_SCOPES):
@@ -54,7 +53,7 @@ def _scopes(record: Record, batches: tuple[str, ...], scopes: tuple[str, ...]) -
     return found
 
 
-def span(raw: Record, scope: str = "") -> Span:
+def span(raw: Record) -> Span:
     get = raw.get
     status = get("status") or {}
     start = nanoseconds(get("startTimeUnixNano") or get("start_time_unix_nano"))
@@ -73,7 +72,6 @@ def span(raw: Record, scope: str = "") -> Span:
         attributes=attributes(get("attributes")),
         events=[_event(event) for event in events] if events else [],
         links=[_ref(link) for link in links] if links else [],
-        scope=scope,
         dropped=_dropped(raw) + (sum(map(_dropped, events)) if events else 0),
     )
 

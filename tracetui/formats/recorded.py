@@ -5,7 +5,6 @@ from tracetui.formats.fields import Record, Unreadable
 from tracetui.model import Span
 
 VERSION = 1
-SCOPE = "tracetui.recorder"
 
 
 def matches(record: Record) -> bool:
@@ -19,5 +18,5 @@ def spans(record: Record, position: int) -> list[Span]:
             f"this one reads up to {VERSION}, so upgrade it"
         )
     span = flat.span(record)
-    span.scope = SCOPE
+    span.contracted = True
     return [span]

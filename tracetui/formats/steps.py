@@ -4,7 +4,6 @@ from typing import Any
 
 from tracetui.model import Span
 
-SCOPE = "tracetui.steps"
 UNORDERED = -1
 """The `order` of a step with no sequence number, whose run is then taken in the order it was written."""
 
@@ -69,7 +68,7 @@ def spans(record: dict[str, Any], position: int) -> list[Span]:
             status="error" if failed else "ok" if "error_code" in record else "unset",
             status_message=str(code) if failed else "",
             attributes=attributes,
-            scope=SCOPE,
+            contracted=True,
             order=seq if placed and seq is not None else UNORDERED,
         )
     ]

@@ -99,5 +99,5 @@ def _stretches(places: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
     stretches: dict[int, tuple[int, int]] = {}
     for address, length in places:
         number = located(address)[0]
-        stretches[number] = stretches.get(number, (address,))[0], address + length
+        stretches[number] = stretches.get(number, (address,))[0], address + abs(length)
     return list(stretches.values())

@@ -1,7 +1,7 @@
 """Which runs some records belong to, when those ran, and whether they may have failed."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 from stringzilla import contains
@@ -79,12 +79,21 @@ class Found(Struct):
 
 
 def runs_in(
-    records: Sequence[bytes], sieve: Sieve | None = None, prose: bool = False, eager: bool = False
+    records: Sequence[bytes],
+    sieve: Sieve | None = None,
+    prose: bool = False,
+    eager: bool = False,
+    divide: Callable[[list[Glance]], None] | None = None,
 ) -> Found:
-    """`eager` is for summaries: it also reads keys, and the transcripts that cannot have failed."""
+    """`eager` is for summaries: it also reads keys, and the transcripts that cannot have failed.
+
+    `divide` may give the glances, and the sieve, the positions of pieces in place of whole records.
+    """
     found = Found()
-    troubled = (sieve or Sieve(records)).holding(_TROUBLE)
     glances, left = ([], list(range(len(records)))) if prose else skim.skim(records, keyed=eager)
+    if divide:
+        divide(glances)
+    troubled = (sieve or Sieve(records)).holding(_TROUBLE)
     _add_glances(found, glances, troubled)
     for position in left:
         record = records[position]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from operator import itemgetter
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -110,11 +109,11 @@ class Loader:
                 elif isinstance(share, TraceError):
                     raise share
             except Gone as error:
-                lost = lost or [Flaw(address, length, str(error))]
+                lost = lost or [Flaw(address, abs(length), str(error))]
                 continue
             except (Unreadable, Foreign) as error:
                 # The skim does not look inside payloads, so this may be the first that is known of it.
-                lost.append(Flaw(address, length, str(error), (entry.trace_id,)))
+                lost.append(Flaw(address, abs(length), str(error), (entry.trace_id,)))
                 self._flaws.add(lost[-1])
                 share = error.kept if isinstance(error, Unreadable) else []
             spans += (replace(span, trace_id=entry.trace_id) for span in share) if entry.read_as else share
@@ -123,7 +122,7 @@ class Loader:
 
 def _weight(entry: Entry, loaded: _Loaded) -> int:
     """About the run's size in its source."""
-    size = 0 if entry.shared else sum(map(itemgetter(1), unpacked(loaded.places)))
+    size = 0 if entry.shared else sum([abs(length) for _, length in unpacked(loaded.places)])
     return max(size, len(loaded.spans) * (4000 if entry.shared else 1000))
 
 

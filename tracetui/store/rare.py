@@ -59,7 +59,7 @@ def _holders(segments: Sequence[Segment], needles: Sequence[bytes], size: int) -
     loader, done = Loader(segments, Flaws()), 0
     for report in _scan(segments, needles):
         done += report.size
-        for part in report.entries:
+        for part in map(report.entries.__getitem__, report.matches):
             if part.trace_id not in trace_ids and loader.may_hold(part, needles):
                 trace_ids.add(part.trace_id)
                 too_many = len(trace_ids) > _MOST_AT_FIRST + _MOST_RUNS * done / size

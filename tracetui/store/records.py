@@ -12,7 +12,8 @@ from tracetui.model import Span
 
 OFFSET_BITS = 44
 """An address is a segment's number and an offset in it, packed so that addresses sort in reading order."""
-_PLACE = struct.Struct("=qI")
+_PLACE = struct.Struct("=qi")
+"""An address and a length. The length is negative for one span inside an OTLP batch."""
 PLACE_BYTES = _PLACE.size
 
 # Blocks are read in any order, so a record's ordinal is not known. The reader is told this one, which

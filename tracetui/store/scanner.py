@@ -78,9 +78,9 @@ class Scanner:
             segment, stop = self.segments[number], reading.framer.offset
             blocks += blocks_between(number, segment, [*(cut for cut in cuts(segment) if cut < stop), stop])
         names = {
-            self.index.name(part, self.segments[report.number].name)
+            self.index.name(report.entries[at], self.segments[report.number].name)
             for report in self._spread(Wants(needles=needles, only_matches=True), blocks)
-            for part in report.entries
+            for at in report.matches
         }
         return [entry for name, entry in self.index.entries.items() if name in names or entry.prose]
 

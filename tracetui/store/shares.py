@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from tracetui.formats import Foreign, Unreadable, framing
 from tracetui.formats.block import standalone
-from tracetui.formats.skim_batch import Layout, layout_of
+from tracetui.formats.skim_batch import Layout, alone, layout_of
 from tracetui.model import Span, TraceError
 from tracetui.sources import Gone, Segment
 from tracetui.store.index import Entry
@@ -66,27 +66,29 @@ class Shares:
         if located(max(places)[0])[0] != number:
             return None
         try:
-            records = self._segments[number].read_each([(at - base, length) for at, length in places])
+            records = self._segments[number].read_each([(at - base, abs(length)) for at, length in places])
         except Gone:
             return None
-        return list(map(standalone, records))
+        return [
+            (standalone if place[1] > 0 else alone)(one) for one, place in zip(records, places, strict=True)
+        ]
 
     def _share(self, entry: Entry, address: int, length: int) -> Share:
         number, offset = located(address)
         segment, trace_id = self._segments[number], entry.read_as or entry.trace_id
+        if length < 0:
+            return alone(segment.read(offset, -length))
         if not entry.shared:
             return framing.reread(segment, offset, length)
         if placed := self._layouts.get(address):
             return placed[0].cut(trace_id, lambda at, size: segment.read(placed[1] + at, size))
         if decoded := self._decoded.get((address, length)):
             return decoded.share(trace_id)
-        written = segment.read(offset, length)
-        record = standalone(written)
+        record = framing.reread(segment, offset, length)
         layout = None if entry.prose else layout_of(record)
-        # The framer may have put the record in an envelope, or taken log prefixes out of it.
-        if layout and (envelope := 0 if record is written else record.find(written, 0, length + 64)) >= 0:
+        if layout and (lead := framing.lead_of(record, length)) is not None:
             if length > _SMALL:
-                self._layouts[address] = layout, offset - envelope
+                self._layouts[address] = layout, offset - lead
             return layout.cut(trace_id, lambda at, size: record[at : at + size])
         decoded = _Decoded(record, entry.prose)
         self._decoded.put((address, length), decoded, length)

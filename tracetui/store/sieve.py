@@ -25,18 +25,32 @@ class Sieve:
         stringzilla.translate(self._text, _LOWER, inplace=True)
         self._records = records
         self._ends: list[int] = []
+        self._pieces: dict[int, tuple[list[int], int]] = {}
+
+    def divide(self, position: int, bounds: list[int], first: int) -> None:
+        """From now on the pieces of this record, between these bounds, go by positions from `first` on."""
+        self._pieces[position] = bounds, first
 
     def holding(self, needles: Iterable[bytes]) -> set[int]:
         """The positions of the records that contain any of these lower-case needles."""
-        found = set()
+        found: set[int] = set()
         for needle in needles:
             at = 0
             while at < len(self._text) and (at := stringzilla.find(self._text, needle, at)) >= 0:
-                self._ends = self._ends or list(accumulate(map(len, self._records)))
-                position = bisect_right(self._ends, at)
+                position, at = self._holder(at)
                 found.add(position)
-                at = self._ends[position]
         return found
+
+    def _holder(self, at: int) -> tuple[int, int]:
+        """The position of the record or piece at this offset, and where that ends."""
+        self._ends = self._ends or list(accumulate(map(len, self._records)))
+        position = bisect_right(self._ends, at)
+        if position not in self._pieces:
+            return position, self._ends[position]
+        bounds, first = self._pieces[position]
+        start = self._ends[position] - len(self._records[position])
+        piece = min(max(bisect_right(bounds, at - start), 1), len(bounds) - 1) - 1
+        return first + piece, max(start + bounds[piece + 1], at + 1)
 
 
 def may_hold(records: Sequence[bytes], text: str) -> bool:

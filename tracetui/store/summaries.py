@@ -4,7 +4,7 @@ import sys
 
 from tracetui import conventions
 from tracetui.assembly.run import build_run, first_said, label_from, user_words
-from tracetui.formats import skim, steps
+from tracetui.formats import skim
 from tracetui.formats.fields import identifier
 from tracetui.formats.skim import Glance
 from tracetui.formats.transcript import KIND
@@ -39,7 +39,7 @@ def _built(sighting: Sighting, spans: list[Span]) -> RunSummary | None:
     whole = len(spans) == len(sighting.glances) and len(set(ids)) == len(ids) > 0
     if not (whole and sighting.rooted):
         return None
-    if not sighting.suspect and all(span.scope == steps.SCOPE and span.order >= 0 for span in spans):
+    if not sighting.suspect and all(map(_is_numbered_step, spans)):
         name = min(spans, key=lambda span: span.order).name
         return RunSummary(sighting.trace_id, name, spans=len(spans), tool_calls=len(spans))
     kinds = [span.attributes.get(KIND) for span in spans]
@@ -55,6 +55,10 @@ def _built(sighting: Sighting, spans: list[Span]) -> RunSummary | None:
         model_calls=kinds.count("model"),
         tool_calls=kinds.count("tool"),
     )
+
+
+def _is_numbered_step(span: Span) -> bool:
+    return "step.record" in span.attributes and span.order >= 0 and span.start is None and not span.parent_id
 
 
 def _distinct(glances: list[Glance]) -> dict[str, Glance]:

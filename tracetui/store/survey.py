@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import chain, pairwise
 
 from msgspec import Struct
@@ -10,7 +11,7 @@ from msgspec import Struct
 from tracetui.formats import framing
 from tracetui.formats.framing import Batch, Framer
 from tracetui.sources import Gone, Segment
-from tracetui.store import turns
+from tracetui.store import pieces, turns
 from tracetui.store.damage import Flaw, flaw_in
 from tracetui.store.glance import Found, Sighting, runs_in, salvage
 from tracetui.store.index import Entry
@@ -116,16 +117,18 @@ class Tally:
         return self._report
 
     def _read(self, batch: Batch) -> tuple[Batch, Sieve, Found]:
-        wants, sieve = self._wants, Sieve(batch.records)
-        if wants.only_matches:
-            batch = _chosen(batch, sorted(sieve.holding(wants.needles)))
-            sieve = Sieve(batch.records)
-        found = runs_in(batch.records, sieve, self._prose, eager=wants.summaries)
+        if self._wants.only_matches:
+            batch = _chosen(batch, sorted(Sieve(batch.records).holding(self._wants.needles)))
+        sieve, found = self._found_in(batch)
         if found.broken and (mended := _unglued(batch, found)):
-            batch, sieve = mended, Sieve(mended.records)
-            found = runs_in(batch.records, sieve, eager=wants.summaries)
+            sieve, found = self._found_in(batch := mended)
         salvage(found)
         return batch, sieve, found
+
+    def _found_in(self, batch: Batch) -> tuple[Sieve, Found]:
+        sieve = Sieve(batch.records)
+        divide = partial(pieces.divide, batch, sieve)
+        return sieve, runs_in(batch.records, sieve, self._prose, self._wants.summaries, divide)
 
     def _enter(self, found: Found, batch: Batch, matching: set[int]) -> list[int]:
         """Returns the positions of the entries that grew."""
@@ -134,6 +137,8 @@ class Tally:
         shared = _shared([records for records, _, _ in extents])
         grown = []
         for sighting, (records, start, end) in zip(found.runs.values(), extents, strict=True):
+            if sighting.decoded is not None:
+                records.sort(key=batch.offsets.__getitem__)
             part = Entry(
                 sighting.trace_id,
                 b"".join([places[record] for record in records]),
@@ -184,13 +189,13 @@ def _chosen(batch: Batch, positions: list[int]) -> Batch:
 
 def _unglued(batch: Batch, found: Found) -> Batch | None:
     """The batch with each line that was really several records cut up. None if there is no such line."""
-    pieces = {at: framing.unglued(batch.records[at], batch.offsets[at]) for at, _ in found.broken}
-    if not any(pieces.values()):
+    parts = {at: framing.unglued(batch.records[at], batch.offsets[at]) for at, _ in found.broken}
+    if not any(parts.values()):
         return None
     mended = Batch(refused=batch.refused)
     for at, record in enumerate(batch.records):
-        for offset, piece in pieces.get(at) or [(batch.offsets[at], record)]:
+        for offset, piece in parts.get(at) or [(batch.offsets[at], record)]:
             mended.offsets.append(offset)
-            mended.lengths.append(len(piece) if pieces.get(at) else batch.lengths[at])
+            mended.lengths.append(len(piece) if parts.get(at) else batch.lengths[at])
             mended.records.append(piece)
     return mended
