@@ -1,6 +1,6 @@
 """Builds a `Run` from its spans, in whatever order and however often they were written."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
@@ -44,8 +44,10 @@ def label_from(words: str) -> str:
     return shorten(masked(" ".join(words[: LABEL_LENGTH * 8].split())), LABEL_LENGTH)
 
 
-def _distinct(spans: list[Span]) -> Iterator[Span]:
+def _distinct(spans: list[Span]) -> list[Span]:
     """One span for each id: the finished record over the running one, with its log records as events."""
+    if len({span.span_id for span in spans if span.span_id and not span.fragment}) == len(spans):
+        return spans
     kept: dict[object, Span] = {}
     logged: dict[str, list[Event]] = {}
     for span in spans:
@@ -55,9 +57,12 @@ def _distinct(spans: list[Span]) -> Iterator[Span]:
         key = span.span_id or (span.name, span.start, span.order)
         if key not in kept or kept[key].running or not span.running:
             kept[key] = span
-    for span in kept.values():
-        events = logged.get(span.span_id)
-        yield replace(span, events=span.events + _in_order(events)) if events else span
+    return [
+        replace(span, events=span.events + _in_order(events))
+        if (events := logged.get(span.span_id))
+        else span
+        for span in kept.values()
+    ]
 
 
 def _steps(spans: Iterable[Span], described: Described | None) -> list[Step]:

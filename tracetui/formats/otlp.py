@@ -79,7 +79,8 @@ def span(raw: Record) -> Span:
 def _dropped(raw: Record) -> int:
     get = raw.get
     lost_attributes = get("droppedAttributesCount") or get("dropped_attributes_count") or 0
-    return int(lost_attributes) + int(get("droppedEventsCount") or get("dropped_events_count") or 0)
+    lost_events = get("droppedEventsCount") or get("dropped_events_count") or 0
+    return int(lost_attributes) + int(lost_events) if lost_attributes or lost_events else 0
 
 
 def _event(raw: Record) -> Event:

@@ -83,8 +83,7 @@ def opened(value: Any) -> Any:
         return value
     top = [value]
     pending: list[tuple[Any, int]] = [(top, 0)]
-    while pending:
-        holder, depth = pending.pop()
+    for holder, depth in pending:
         for key, item in holder.items() if type(holder) is dict else enumerate(holder):
             if isinstance(item, str):
                 if item[:1] not in _OPENERS and item[-1:] != ")":

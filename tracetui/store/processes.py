@@ -13,12 +13,14 @@ from typing import IO, Any, NoReturn
 Work = Callable[[Any], Iterable[Any]]
 
 _PIPE_BYTES = 1 << 20
+_PROTOCOL = 5
+"""The first in which a bytearray is as quick as bytes."""
 _YIELD_SECONDS = 0.001
 
 
 def packed(jobs: Sequence[Any]) -> list[bytes]:
     """A forked worker that touched its parent's objects would get its own copy of each page they lie on."""
-    return [pickle.dumps(job) for job in jobs]
+    return [pickle.dumps(job, _PROTOCOL) for job in jobs]
 
 
 def fork(stack: ExitStack, work: Work, jobs: Sequence[bytes], others: list[IO[bytes]]) -> IO[bytes]:
@@ -79,7 +81,7 @@ def _serve(work: Work, jobs: Sequence[bytes], fd: int, unused: Iterable[IO[bytes
         for pipe in unused:
             pipe.close()
         gc.freeze()
-        gc.set_threshold(10_000, 2, 2)
+        gc.set_threshold(50_000, 10, 2)
         with suppress(OSError, ImportError):
             from fcntl import F_SETPIPE_SZ, fcntl
 
@@ -87,7 +89,7 @@ def _serve(work: Work, jobs: Sequence[bytes], fd: int, unused: Iterable[IO[bytes
         with open(fd, "wb") as out:
             for job in jobs:
                 for result in work(pickle.loads(job)):
-                    out.write(pickle.dumps((result,)))
+                    out.write(pickle.dumps((result,), _PROTOCOL))
                 out.write(pickle.dumps(()))
                 out.flush()
     finally:
