@@ -23,6 +23,7 @@ GROUPS = {
     for group in (
         at_rest.floors,
         at_rest.launch,
+        at_rest.calm,
         at_rest.index,
         at_rest.search,
         at_rest.memory,

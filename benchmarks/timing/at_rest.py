@@ -12,7 +12,7 @@ from . import commands, peers
 from .processes import TRACETUI, cpu_seconds, peak_memory, repeated, require
 from .rows import Row, Setting, against, duration, fact, size, verdict
 from .terminal import on_screen
-from .workloads import FREQUENT_VALUE, MB, RARE_VALUE, Shape, trace_id
+from .workloads import FREQUENT_VALUE, MB, RARE_VALUE, Shape, generate_calm, trace_id
 
 MEMORY_GOAL = 120
 
@@ -40,6 +40,16 @@ def launch(setting: Setting) -> Iterator[Row]:
     yield against(f"Launch to the final verdict, {label}", final, 1, setting.skim, "the skim")
 
 
+def calm(setting: Setting) -> Iterator[Row]:
+    path = setting.folder / "calm.jsonl"
+    generate_calm(path, setting.megabytes * MB)
+    try:
+        final = _launch(setting, path, commands.VERDICT)
+    finally:
+        path.unlink()
+    yield against("The same, where only the first run failed", final, 1, setting.skim, "the skim")
+
+
 def tenfold(setting: Setting) -> Iterator[Row]:
     big, path = setting.big, setting.folder / "tenfold.jsonl"
     work = f"Launch to the chain on screen, {size(10 * setting.megabytes * MB)}"
@@ -58,6 +68,8 @@ def tenfold(setting: Setting) -> Iterator[Row]:
 
 def index(setting: Setting) -> Iterator[Row]:
     big, label = setting.big, setting.label
+    alone = repeated(setting.repeats, lambda: commands.walk(big, big.path))
+    yield against(f"The index and one walk (`walk`), {label}", alone, 1.2, setting.skim, "the skim")
     listing = repeated(setting.repeats, lambda: commands.runs(big, big.path))
     yield against(f"`runs`, {label}", listing, 1.2, setting.skim, "the skim")
     alerts = repeated(setting.repeats, lambda: commands.triage(big, big.path))

@@ -114,3 +114,23 @@ def rows(setting: Setting, megabytes: float, only: list[str]) -> Iterator[list[s
             with _source(name, workload, setting.folder / f"sshd{scale}") as source:
                 cells = _measure(workload, source, setting.folder) if source else ["no sshd"]
             yield [name if scale == 1 else "", size(workload.size), *cells]
+    if not only or any(word in "legacy log" for word in only):
+        for scale in (1, 10):
+            yield [
+                "legacy log" if scale == 1 else "",
+                *_legacy(setting.folder, int(megabytes * MB * scale / 10)),
+            ]
+
+
+def _legacy(folder: Path, wanted: int) -> list[str]:
+    """A legacy log holds no values, so only its runs can be listed. Its lines are short, so it is smaller."""
+    steps = "".join(f"step {number}: read_page — ok\n" for number in range(1, 9)).encode()
+    path, count = folder / "legacy.log", max(wanted // len(steps), 1)
+    path.write_bytes(steps * count)
+    workload = Workload(path, count * len(steps), count, spans=8 * count, failed=0, frequent=0, latest="")
+
+    def timed() -> list[str]:
+        done = commands.runs(workload, str(path))
+        return [f"{done.seconds:.2f}", *[""] * (len(HEADINGS) - 4), f"{done.megabytes:.0f}"]
+
+    return [size(workload.size), *_cells(len(HEADINGS) - 2, timed)]

@@ -175,6 +175,14 @@ def generate(path: Path, shape: Shape, size: int = 0) -> Workload:
     )
 
 
+def generate_calm(path: Path, size: int) -> None:
+    """Only the first run fails."""
+    stamper = Stamper(Shape())
+    with path.open("wb") as file:
+        for number in range(size // sum(map(len, stamper.run(0)))):
+            file.write(b"\n".join(stamper.run(number, "" if number else "raised")) + b"\n")
+
+
 def _pack(path: Path, packing: str) -> None:
     plain = path.rename(path.with_suffix(".plain"))
     packed = gzip.open(path, "wb", 3) if packing == "gzip" else zstandard.open(path, "wb")  # noqa: SIM115

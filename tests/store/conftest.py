@@ -15,6 +15,8 @@ def small_blocks(monkeypatch):
     monkeypatch.setattr(store, "JOB_RECORDS", 20)
     monkeypatch.setattr(live, "QUICK_BYTES", 0)
     monkeypatch.setattr(ending, "REACHES", (8000, 20000))
+    monkeypatch.setattr(ending, "_STRIDE", 5000)
+    monkeypatch.setattr(ending, "_BACK_SECONDS", 60)
 
 
 @pytest.fixture

@@ -1,16 +1,41 @@
+import gzip
 import json
 import os
 
 from tests.store.traffic import append, lines, run, trace_id, transcript, write
+from tracetui.sources import content
 from tracetui.store import Store, ending
 
 
 def test_the_end_comes_first_and_an_early_failure_replaces_it(tmp_path, small_blocks, watch):
     screen = watch(write(tmp_path / "t", lines(run(0, "red"), *map(run, range(1, 30)))))
-    final = screen.showing(trace_id(0))
+    final = screen.until(lambda now: now.run and now.progress is None)
     first = screen.snapshots[0]
     assert (first.provisional, first.run.trace_id) == (True, trace_id(29))
+    before_the_index = next(now for now in screen.snapshots if not now.provisional)
+    assert (before_the_index.run.trace_id, before_the_index.runs) == (trace_id(0), 0)
+    assert final.run.trace_id == trace_id(0)
     assert (final.runs, final.failed, final.latest_failed, final.progress) == (30, 1, trace_id(0), None)
+
+
+def test_the_look_back_takes_the_last_failure_that_stood_in_any_source(tmp_path, small_blocks):
+    endings = {3: "red", 12: "green error", 20: "recovered"}
+    runs = [run(number, endings.get(number, "ok")) for number in range(60)]
+    with Store([write(tmp_path / "a", lines(*runs[:15])), write(tmp_path / "b", lines(*runs[15:]))]) as store:
+        assert ending.earlier_failure(store.sources.segments).trace_id == trace_id(12)
+        assert ending.earlier_failure(store.sources.segments[1:]) is None
+
+
+def test_a_compressed_file_is_unpacked_before_it_is_indexed(tmp_path, small_blocks, watch, monkeypatch):
+    monkeypatch.setattr(content, "_STEP", 4000)
+    monkeypatch.setattr(content, "_PIECE", 4000)
+    text = lines(*(run(number, "red" if number == 398 else "ok") for number in range(400)))
+    (tmp_path / "t").write_bytes(gzip.compress(text.encode()))
+    screen = watch(str(tmp_path / "t"))
+    screen.until(lambda now: (now.runs, now.progress) == (400, None))
+    assert screen.snapshots[0].provisional
+    verdict = next(now for now in screen.snapshots if not now.provisional)
+    assert (verdict.run.trace_id, verdict.runs) == (trace_id(398), 0)
 
 
 def test_a_tail_that_looks_whole_is_completed_by_the_scan(tmp_path, small_blocks, watch):

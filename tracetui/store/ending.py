@@ -1,4 +1,4 @@
-"""Two looks that come before the index: at the end of the sources, and then for the run found there."""
+"""The looks that come before the index: for a failure near the end of the sources, and then for its run."""
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -25,6 +25,11 @@ _MOST_OPENED = 8
 _MOST_SEGMENTS = 8
 _MOST_BLOCKS = 16
 _PIECE = 1 << 18
+_STRIDE = 2 << 20
+_BACK_SECONDS = 0.3
+"""The index waits this long at most, on sources in which nothing has failed."""
+_SIGNS = (b"error", b'"code": 2', b'"code":2')
+"""Most failures have one. The index finds the others."""
 
 
 def last_run(segments: Sequence[Segment], prefix: str | None = None) -> Run | None:
@@ -32,14 +37,27 @@ def last_run(segments: Sequence[Segment], prefix: str | None = None) -> Run | No
     found, hurry = None, time.thread_time() + _WIDER_IF_UNDER
     for reach in REACHES:
         with suppress(Gone):
-            index, _ = _indexed(_ends(segments, reach))
-            for entry in index.entries.values():
-                entry.trace_id = UNNUMBERED if is_nameless(entry.read_as) else entry.trace_id
-            entries = [entry for entry in index.entries.values() if entry.trace_id.startswith(prefix or "")]
+            near = _unnumbered(_ends(segments, reach))
+            entries = [entry for entry in near if entry.trace_id.startswith(prefix or "")]
             found = _best(entries, Loader(segments, Flaws()))
         if found and (prefix or found.summary.status == "failed" or time.thread_time() > hurry):
             break
     return found
+
+
+def earlier_failure(segments: Sequence[Segment]) -> Run | None:
+    """Where `last_run` found none: the first failed run that a quick look further and further back finds."""
+    deadline = time.thread_time() + _BACK_SECONDS
+    with suppress(Gone):
+        for block in _backwards(segments):
+            if time.thread_time() > deadline:
+                break
+            if _mentions(block, _SIGNS):
+                suspects = [entry for entry in _unnumbered([block]) if entry.suspect]
+                found = _best(suspects, Loader(segments, Flaws()))
+                if found and found.summary.status == "failed":
+                    return found
+    return None
 
 
 def whole_run(segments: Sequence[Segment], trace_id: str) -> Run | None:
@@ -67,6 +85,25 @@ def _ends(segments: Sequence[Segment], reach: int) -> Iterator[Block]:
             yield Block(number, framing.Framer(segment, start))
 
 
+def _backwards(segments: Sequence[Segment]) -> Iterator[Block]:
+    for number, segment in reversed(list(enumerate(segments))):
+        stop = reach = segment.size
+        while reach > segment.start and not segment.gone:
+            reach = max(segment.start, min(reach, stop) - _STRIDE)
+            if (start := framing.boundary(segment, reach)) is None:
+                break
+            if start < stop:
+                yield Block(number, framing.Framer(segment, start), stop)
+                stop = start
+
+
+def _unnumbered(blocks: Iterable[Block]) -> list[Entry]:
+    entries = list(_indexed(blocks)[0].entries.values())
+    for entry in entries:
+        entry.trace_id = UNNUMBERED if is_nameless(entry.read_as) else entry.trace_id
+    return entries
+
+
 def _indexed(blocks: Iterable[Block]) -> tuple[Index, Flaws]:
     index, flaws = Index(), Flaws()
     for block in blocks:
@@ -86,12 +123,15 @@ def _best(entries: list[Entry], loader: Loader) -> Run | None:
 
 
 def _mentioning(segments: Sequence[Segment], needles: list[bytes]) -> Iterator[Block]:
-    overlap = max(map(len, needles))
     for number, segment in enumerate(segments):
-        for block in blocks_between(number, segment, [*cuts(segment), segment.size]):
-            stop = block.stop or 0
-            for at in range(block.framer.offset, stop, _PIECE):
-                turns.give_way()
-                if Sieve([segment.read(at, min(_PIECE + overlap, stop - at))]).holding(needles):
-                    yield block
-                    break
+        blocks = blocks_between(number, segment, [*cuts(segment), segment.size])
+        yield from (block for block in blocks if _mentions(block, needles))
+
+
+def _mentions(block: Block, needles: Sequence[bytes]) -> bool:
+    stop, overlap = block.stop or 0, max(map(len, needles))
+    for at in range(block.framer.offset, stop, _PIECE):
+        turns.give_way()
+        if Sieve([block.framer.segment.read(at, min(_PIECE + overlap, stop - at))]).holding(needles):
+            return True
+    return False

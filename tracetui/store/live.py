@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from tracetui.model import Run, TraceError
 from tracetui.store import turns
-from tracetui.store.ending import last_run
+from tracetui.store.ending import earlier_failure, last_run
 from tracetui.store.index import Entry, last_of, newest_first
 from tracetui.store.store import Store
 
@@ -158,7 +158,10 @@ class Live:
     def _look_ahead(self) -> None:
         self._run = last_run(self._store.sources.segments, self._wanted) or self._run
         self._publish(0.0)
-        # With no run named and no failure near the end, only the index can say which run to show.
+        if self._run and not self._wanted and self._run.summary.status != "failed":
+            self._run = earlier_failure(self._store.sources.segments) or self._run
+            self._publish(0.0)
+        # With no run named and no failure found, only the index can say which run to show.
         failure = self._run.trace_id if self._run and self._run.summary.status == "failed" else None
         if target := self._wanted or failure:
             run = self._store.scan_for(target)
