@@ -2,6 +2,7 @@
 
 import json
 import multiprocessing
+import os
 import random
 import select
 import string
@@ -73,7 +74,9 @@ def append(setting: Setting) -> Iterator[Row]:
 
 def _presses(screen: Terminal, go_on: Callable[[int], bool]) -> list[tuple[float, int]]:
     """Up five rows and down again, at about the rate of a held key."""
-    screen.press("g")
+    # It draws nothing if the cursor is at the top already.
+    os.write(screen.fd, b"g")
+    screen.pause(0.025)
     presses: list[tuple[float, int]] = []
     while go_on(len(presses)):
         screen.pause(0.025)

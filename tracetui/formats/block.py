@@ -75,6 +75,8 @@ class Block:
                 if after == UNFINISHED:
                     return at
                 at = after
+                if at > BIG_LIST and self.batch.records:
+                    return at  # A long list's other elements are left to later, smaller blocks.
             lines.seek(at)
         return at
 

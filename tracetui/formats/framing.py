@@ -51,7 +51,7 @@ class Framer:
             length = min(max(_CHUNK, last * 5 // 4) if used else length * 4, RECORD_LIMIT + 1)
             if batch.records or batch.refused:
                 yield batch
-            more = more or (bool(batch.refused) and self.offset < end)
+            more = more or (bool(batch.refused or batch.records) and self.offset < end)
         if segment.fault and ended and end == size and not self._fault_told:
             self._fault_told = True
             yield Batch(refused=[(end, segment.fault)])
