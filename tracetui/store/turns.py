@@ -11,8 +11,9 @@ from typing import TypeVar
 Item = TypeVar("Item")
 
 _FRAME_SECONDS = 0.012
+_BREATH_SECONDS = 0.00005
 _AT_ONCE = 1000
-_claimed_until = 0.0
+_claimed_until = _breath_due = 0.0
 
 
 def claim() -> None:
@@ -22,8 +23,16 @@ def claim() -> None:
 
 def give_way() -> None:
     """Waits for one frame at most, so that no stream of keys can stop the work."""
-    if _claimed_until and (left := _claimed_until - time.monotonic()) > 0:
-        time.sleep(left)
+    global _breath_due
+    if not _claimed_until:
+        return
+    now = time.monotonic()
+    if now < _claimed_until:
+        time.sleep(_claimed_until - now)
+    elif now > _breath_due:
+        # Quick reads drop the interpreter's lock and retake it before the thread that has the key can wake.
+        time.sleep(_BREATH_SECONDS)
+        _breath_due = time.monotonic() + 20 * _BREATH_SECONDS
 
 
 def among(items: Sequence[Item]) -> Iterator[Item]:
