@@ -104,6 +104,7 @@ SPELLINGS = {
     "otlp": otlp(otlp_span()),
     "otlp upper case": otlp(otlp_span(str.upper, number=7)),
     "protobuf json": otlp(otlp_span(b64, "STATUS_CODE_ERROR")),
+    "a status with a decimal point": otlp(otlp_span(str, 2.0)),
     "otlp array": [otlp(otlp_span())],
     "tempo": {"batches": [{"instrumentationLibrarySpans": [{"spans": [otlp_span(b64)]}]}]},
     "tempo v2": {"trace": otlp(otlp_span())},

@@ -61,6 +61,11 @@ def test_of_runs_with_the_same_clock_the_one_written_last_is_latest(opened):
     assert opened(lines(run(1, "red", start=0), run(0, "red", start=0))).latest().trace_id == trace_id(0)
 
 
+def test_of_runs_with_no_clock_in_one_document_the_last_is_latest(opened):
+    steps = [{"trace_id": f"trial-{n}", "seq": 1, "action": "pay", "obs_verbatim": "paid"} for n in (1, 2, 3)]
+    assert opened(json.dumps(steps)).latest().trace_id == "trial-3"
+
+
 def test_only_the_runs_that_matter_reach_the_real_reader(opened, decodes):
     store = opened(lines(run(0, "red"), *map(run, range(1, 30))))
     assert len(store.runs()) == 30

@@ -154,10 +154,10 @@ def _from_iso(value: str) -> int | None:
 
 
 def status_of(code: Any) -> Status:
-    """From 2, `ERROR`, `STATUS_CODE_ERROR`, `StatusCode.ERROR` and the like."""
+    """From 2, 2.0, `ERROR`, `STATUS_CODE_ERROR`, `StatusCode.ERROR` and the like."""
     if not code:
         return "unset"
-    return _STATUSES.get(text(code).lower().rpartition("_")[2].rpartition(".")[2], "unset")
+    return _STATUSES.get(text(code).removesuffix(".0").lower().rpartition("_")[2].rpartition(".")[2], "unset")
 
 
 def _identified(span: Span) -> Span:

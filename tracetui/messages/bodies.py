@@ -40,13 +40,14 @@ class _Memo:
         self._parts: dict[bytes, list[Part]] = {}
         self._size = 0
 
-    def parts_of(self, value: Any) -> list[Part]:
+    def parts_of(self, value: Any, among: int = 0) -> list[Part]:
+        """A history keeps room for itself: `among` is its length."""
         try:
             key = msgspec.json.encode(value)
         except (TypeError, ValueError, RecursionError):  # cut text or a lone surrogate
             return self._read(value)
         if (parts := self._parts.get(key)) is None:
-            if self._size > self.BYTES or len(self._parts) > self.ENTRIES:
+            if self._size > self.BYTES or len(self._parts) > self.ENTRIES + 2 * among:
                 self._parts, self._size = {}, 0
             self._size += len(key)
             parts = self._parts[key] = self._read(value)
@@ -75,7 +76,8 @@ def request(raw: Any) -> list[Part]:
     elif isinstance(value, str) and not isinstance(value, Cut):
         parts += [part for message in _dialogue(value) for part in parts_of(message)]
     else:
-        parts += [part for message in _listed(value) for part in _memo.parts_of(message)]
+        history = _listed(value)
+        parts += [part for message in history for part in _memo.parts_of(message, len(history))]
     return [*parts, said(Cut(""), "user")] if cut else parts
 
 

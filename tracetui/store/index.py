@@ -133,7 +133,7 @@ def newest_first(entries: Iterable[Entry]) -> list[Entry]:
 
 def last_of(entries: Sequence[Entry]) -> Entry:
     end = max(map(_END, turns.among(entries)))
-    return max([entry for entry in turns.among(entries) if entry.end == end], key=_last_address)
+    return newest_first(entry for entry in turns.among(entries) if entry.end == end)[0]
 
 
 def _last_address(entry: Entry) -> int:
