@@ -5,7 +5,7 @@ import os
 import threading
 from collections.abc import Callable
 
-_STEP_MS = 2
+_STEP_MS = 4
 """watchfiles reports after one or two of these. A shorter one costs more when idle."""
 
 

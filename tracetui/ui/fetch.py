@@ -227,7 +227,7 @@ class Fetcher:
             )
 
     def _baseline(self) -> None:
-        """Made once the index is, and again each time that the green runs have doubled."""
+        """Made once the index is, and again each time that there are four times as many green runs."""
         feed = self._state.feed
         green = feed.runs - feed.failed if feed and feed.progress is None else 0
 
@@ -239,7 +239,7 @@ class Fetcher:
 
         if green >= ENOUGH_RUNS:
             self.lanes["baseline"].ask(
-                "usual", work, use, version=min(green, 1024).bit_length(), delay=_PAUSE
+                "usual", work, use, version=min(green, 512).bit_length() // 2, delay=_PAUSE
             )
 
     def _damage(self) -> None:
