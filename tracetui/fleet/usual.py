@@ -1,7 +1,8 @@
 """Compares a step's numbers with the same fields in green runs. That ranks suspects and proves nothing."""
 
+from bisect import bisect_right
 from collections import Counter, defaultdict
-from itertools import islice
+from itertools import islice, pairwise
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -68,7 +69,10 @@ def compared(field: Field, value: float, spread: Spread, runs: int) -> Compariso
     def bin_of(number: float) -> int:
         return max(0, min(int((number - start) / ((stop - start) or 1) * BINS), BINS - 1))
 
-    counts = Counter(bin_of(max(start, min(number, stop))) for number in spread.values)
+    # The values are in order, and this runs at each key.
+    ends = [
+        bisect_right(spread.values, at, key=lambda n: bin_of(max(start, min(n, stop)))) for at in range(BINS)
+    ]
     return Comparison(
         field=field.name,
         side=field.side,
@@ -80,7 +84,7 @@ def compared(field: Field, value: float, spread: Spread, runs: int) -> Compariso
         unusual=spread.unusual(value),
         start=start,
         stop=stop,
-        bins=[counts[index] for index in range(BINS)],
+        bins=[end - begin for begin, end in pairwise([0, *ends])],
         mark=bin_of(value),
     )
 
