@@ -247,15 +247,24 @@ def test_opened_runs_are_let_go(opened, monkeypatch):
     monkeypatch.setattr(loading, "RUN_BYTES", 20_000)
     store = opened(lines(*map(run, range(20))))
     first = store.run(trace_id(0))
-    assert len(list(store.holding([b"r-1"]))) == 11
+    assert all(store.run(trace_id(number)) for number in range(1, 20))
     assert store.run(trace_id(0)) is not first
+
+
+def test_a_sweep_keeps_no_run_and_pushes_none_out(opened, monkeypatch):
+    monkeypatch.setattr(loading, "RUN_BYTES", 20_000)
+    store = opened(lines(*map(run, range(20))))
+    first = store.run(trace_id(0))
+    swept = list(store.holding())
+    assert swept[-1] is first is store.run(trace_id(0))
+    assert store.run(trace_id(1)) is not swept[-2]
 
 
 def test_a_big_run_is_kept_however_many_small_ones_are_opened(opened, monkeypatch):
     monkeypatch.setattr(loading, "RUN_BYTES", 20_000)
     store = opened(lines(run(0, steps=30), *map(run, range(1, 20))))
     big = store.run(trace_id(0))
-    assert len(list(store.holding([b"r-1"]))) == 11
+    assert all(store.run(trace_id(number)) for number in range(1, 20))
     assert store.run(trace_id(0)) is big
 
 

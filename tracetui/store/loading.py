@@ -60,7 +60,7 @@ class Loader:
         return now.run
 
     def forget(self, run: Run) -> None:
-        """For a sweep, which will not come back. A run is freed quicker while it is in the CPU's cache."""
+        """For a sweep, which will not come back. Runs that linger are slow to free, and to collect among."""
         self._runs.drop(run.trace_id)
 
     def holds(self, entry: Entry) -> bool:

@@ -129,9 +129,7 @@ class Store:
         """`work` on each run of `holding`, on every core if there are many. Its results must pickle."""
 
         def each(entries: list[Entry]) -> Iterator[Result]:
-            for run in self._chosen(entries, needles, failed):
-                yield work(run)
-                self._loader.forget(run)
+            return map(work, self._chosen(entries, needles, failed))
 
         rare = None if self._scanned else rare_runs(self.sources.segments, needles)
         entries = self._candidates(needles, failed) if rare is None else newest_first(rare)
@@ -217,12 +215,14 @@ class Store:
         return newest_first([entry for entry in found if entry.failed] if failed else found)
 
     def _chosen(self, entries: list[Entry], needles: Sequence[bytes], failed: bool) -> Iterator[Run]:
-        def fits(entry: Entry) -> bool:
+        for entry in entries:
             turns.give_way()
-            return self._loader.may_hold(entry, needles)
-
-        runs = self._open(filter(fits, entries))
-        return (run for run in runs if not failed or run.summary.status == "failed")
+            held = self._loader.holds(entry)
+            for run in self._open([entry] if self._loader.may_hold(entry, needles) else ()):
+                if not failed or run.summary.status == "failed":
+                    yield run
+                if not held:
+                    self._loader.forget(run)
 
     def _neighbours(self, trace_ids: Iterable[str], text: str = "") -> list[Run]:
         def fits(entry: Entry) -> bool:
