@@ -212,12 +212,12 @@ class Live:
             return
         with self._settling:
             deadline = time.monotonic() + _SLICE_SECONDS
-            for trace_id in reversed(list(self._failures.unsettled)):
+            for trace_id, entry in reversed(list(self._failures.unsettled.items())):
                 turns.give_way()
                 if time.monotonic() > deadline:
                     break
                 if not (self._stale and self._run and self._run.trace_id == trace_id):
-                    self._store.get(trace_id)
+                    self._store.summaries([entry])
                     self._failures.settle(trace_id)
 
     def _patience(self) -> float | None:

@@ -121,7 +121,20 @@ class Store:
 
     def holding(self, needles: Sequence[bytes] = (), failed: bool = False) -> Iterator[Run]:
         """The runs whose lower-cased bytes hold any needle, or all runs if there is none. Newest first."""
-        return self._chosen(self._candidates(needles, failed), needles, failed)
+        return self.sweep(self._candidates(needles, failed), needles, failed)
+
+    def sweep(
+        self, entries: list[Entry], needles: Sequence[bytes] = (), failed: bool = False
+    ) -> Iterator[Run]:
+        """These runs, as far as they are still there. None is kept once the next is asked for."""
+        for entry in entries:
+            turns.give_way()
+            held = self._loader.holds(entry)
+            for run in self._open([entry] if self._loader.may_hold(entry, needles) else ()):
+                if not failed or run.summary.status == "failed":
+                    yield run
+                if not held:
+                    self._loader.forget(run)
 
     def map(
         self, work: Callable[[Run], Result], needles: Sequence[bytes] = (), failed: bool = False
@@ -129,7 +142,7 @@ class Store:
         """`work` on each run of `holding`, on every core if there are many. Its results must pickle."""
 
         def each(entries: list[Entry]) -> Iterator[Result]:
-            return map(work, self._chosen(entries, needles, failed))
+            return map(work, self.sweep(entries, needles, failed))
 
         rare = None if self._scanned else rare_runs(self.sources.segments, needles)
         entries = self._candidates(needles, failed) if rare is None else newest_first(rare)
@@ -213,16 +226,6 @@ class Store:
                 found = _runs_among(self._scan(Wants(needles=needles)).matches)
             self._entries()
         return newest_first([entry for entry in found if entry.failed] if failed else found)
-
-    def _chosen(self, entries: list[Entry], needles: Sequence[bytes], failed: bool) -> Iterator[Run]:
-        for entry in entries:
-            turns.give_way()
-            held = self._loader.holds(entry)
-            for run in self._open([entry] if self._loader.may_hold(entry, needles) else ()):
-                if not failed or run.summary.status == "failed":
-                    yield run
-                if not held:
-                    self._loader.forget(run)
 
     def _neighbours(self, trace_ids: Iterable[str], text: str = "") -> list[Run]:
         def fits(entry: Entry) -> bool:

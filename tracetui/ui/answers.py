@@ -148,23 +148,19 @@ class Origins:
             yield Survey(entries, [], len(suspects), worded)
         failed = [summary for summary in self._store.summaries(suspects) if summary.status == "failed"]
         due = time.monotonic() + _UPDATE_SECONDS / 2
-        for summary in failed:
-            if self._walks.get(summary.trace_id, (0,))[0] != summary.spans:
-                self._walk(summary)
+        fresh = {s.trace_id for s in failed if self._walks.get(s.trace_id, (0,))[0] != s.spans}
+        for run in self._store.sweep([entry for entry in suspects if entry.trace_id in fresh]):
+            self._walk(run)
             if time.monotonic() >= due:
                 yield Survey(entries, self._groups(failed), len(failed), worded)
                 due = time.monotonic() + 3 * _UPDATE_SECONDS
         yield Survey(entries, self._groups(failed), len(failed), worded)
 
-    def _walk(self, summary: RunSummary) -> None:
-        turns.give_way()
-        if run := self._store.get(summary.trace_id):
-            walk = provenance.walk(run, others=self._store)
-            # A group needs only the two ends, and there may be thousands of these.
-            ends = Walk(
-                trace_id=walk.trace_id, verdict=walk.verdict, symptom=walk.symptom, origin=walk.origin
-            )
-            self._walks[summary.trace_id] = (summary.spans, ends)
+    def _walk(self, run: Run) -> None:
+        walk = provenance.walk(run, others=self._store)
+        # A group needs only the two ends, and there may be thousands of these.
+        ends = Walk(trace_id=walk.trace_id, verdict=walk.verdict, symptom=walk.symptom, origin=walk.origin)
+        self._walks[run.trace_id] = (run.summary.spans, ends)
 
     def _groups(self, failed: list[RunSummary]) -> list[fleet.Group]:
         return fleet.groups(self._walks[s.trace_id][1] for s in failed if s.trace_id in self._walks)
