@@ -211,3 +211,26 @@ def test_transcripts_that_are_indexed_unread(seed, tmp_path, forking):
         assert unread.runs() == expected
     plain = [build_run(formats.decode(record.encode())).summary for record in records]
     assert [replace(s, trace_id="") for s in expected] == [replace(s, trace_id="") for s in plain]
+
+
+@pytest.mark.parametrize("seed", SEEDS[:6])
+def test_step_records_have_the_summary_of_their_full_run(seed, tmp_path, forking):
+    rng = random.Random(seed)
+    extras = [{}] * 6 + [
+        {"error_code": "none"},
+        {"error_code": "E_CLOSED"},
+        {"obs_verbatim": "Error: closed"},
+    ]
+    steps = [
+        {"trace_id": f"run-{number}", "seq": seq, "action": f"tool_{seq}", "args_verbatim": {"id": number}}
+        | rng.choice(extras)
+        for number in range(30)
+        for seq in rng.sample(range(12), rng.randrange(1, 6))
+    ]
+    if seed % 2:
+        rng.shuffle(steps)
+    records = [json.dumps(step) + "\n" for step in steps]
+    expected = {trace: run.summary for trace, run in plainly(records).items()}
+    assert {summary.status for summary in expected.values()} == {"ok", "failed"}
+    with Store([write(tmp_path / "t", "".join(records))]) as store:
+        assert {summary.trace_id: summary for summary in store.runs()} == expected
