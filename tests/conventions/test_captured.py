@@ -36,8 +36,9 @@ def test_each_dialect_leads_to_the_misread_area(file):
 
 @pytest.mark.parametrize("file", BUNDLED, ids=lambda file: file.name.partition(".")[0])
 def test_the_markers_alone_give_a_spans_kind(file):
+    markers = {key for convention in conventions.CONVENTIONS for key in convention.MARKERS}
     for span in (step.span for run in runs_in(file) for step in run.steps):
-        present = dict.fromkeys(conventions.MARKERS & span.attributes.keys())
+        present = dict.fromkeys(markers & span.attributes.keys())
         skimmed = present | {key: span.attributes[key] for key in conventions.KIND_KEYS & present.keys()}
         assert conventions.kind_of(span.name, skimmed) == conventions.describe(span).kind
 

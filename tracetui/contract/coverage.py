@@ -30,11 +30,6 @@ def fields(run: Run, step: Step) -> list[Field]:
     return [*own, _state(step), _timing(step), _context(run, step), _pins(step)]
 
 
-def contracted(step: Step) -> bool:
-    """Whether the step's format has a place for everything, so that an absent key was left out."""
-    return step.span.contracted
-
-
 def is_whole(payload: Any) -> bool:
     return hole(payload) is None
 
@@ -97,7 +92,7 @@ def _action(step: Step) -> Field:
     given = quoted(step.arguments) if step.arguments is not UNSET else digest and f"hash {digest[:23]}"
     lacking = ([] if step.name else ["tool name"]) + ([] if whole else ["verbatim arguments"])
     decisive = not step.name or not (whole or digest)
-    if contracted(step):
+    if step.span.contracted:
         extras = {"hash": facts.arguments_hash, "idempotency key": facts.idempotency_key}
         lacking += _absent(extras | {"retry count": facts.retry})
         decisive |= facts.idempotency_key is UNSET
@@ -118,7 +113,7 @@ def _observation(run: Run, step: Step) -> Field:
     lacking += _absent({"truncation flag": facts.truncated})
     if facts.truncated:
         lacking += _absent({"truncation point": facts.truncation_point})
-    if contracted(step):
+    if step.span.contracted:
         lacking += _absent({"error code": facts.error_code})
     decisive = not observed(run, step) or (facts.truncated is UNSET and not _messages_kept(run, step))
     return _field("observation", held, lacking, decisive)
@@ -151,7 +146,7 @@ def _timing(step: Step) -> Field:
     latency, span = latency_ms(step), step.span
     held = [] if latency is None else [f"{latency:,.0f} ms"]
     lacking = [] if held or step.facts.latency_ms is None else ["latency"]
-    if span.start is not None or not contracted(step) or "step.index" in span.attributes:
+    if span.start is not None or not step.span.contracted or "step.index" in span.attributes:
         held.append(called(step))
     else:
         lacking.append("sequence")

@@ -10,7 +10,7 @@ from msgspec import UNSET, Struct
 from tracetui.assembly.sameness import fingerprint
 from tracetui.assembly.tree import holds
 from tracetui.contract.answer import Judgement, Kind, unknown
-from tracetui.contract.coverage import contracted, hash_of, whole_arguments
+from tracetui.contract.coverage import hash_of, whole_arguments
 from tracetui.contract.quoting import called, quoted
 from tracetui.model import Run, Step
 from tracetui.payloads import Path, field_name, leaves, strings
@@ -145,7 +145,7 @@ def judge_drift(earlier: Step, repeat: Step) -> Judgement:
     if UNSET not in keys:
         return Judgement("ruled_out", f"{same}, idempotency_key {quoted(keys[1])}")
     # Other formats have no place for a key but the arguments, which are the whole of the call.
-    if (keys[0] is UNSET and keys[1] is UNSET) and not contracted(repeat):
+    if (keys[0] is UNSET and keys[1] is UNSET) and not repeat.span.contracted:
         return Judgement("ruled_out", same)
     keyless = earlier if keys[0] is UNSET else repeat
     return unknown(f"{same}, but {called(keyless)} has no idempotency_key", ("action", keyless))

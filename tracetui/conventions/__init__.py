@@ -31,7 +31,6 @@ __all__ = [
     "ERROR_KEYS",
     "KIND_KEYS",
     "LABEL_KEYS",
-    "MARKERS",
     "advice",
     "describe",
     "kind_of",
@@ -72,7 +71,6 @@ CONVENTIONS: tuple[Convention, ...] = (
     langfuse,
 )
 
-MARKERS = frozenset(key for convention in CONVENTIONS for key in convention.MARKERS)
 KIND_KEYS = frozenset(key for convention in CONVENTIONS for key in getattr(convention, "KIND_KEYS", ()))
 """The markers whose value matters, and not only their presence."""
 LABEL_KEYS = ("run.label", "gen_ai.conversation.id", "session.id")
@@ -94,7 +92,7 @@ _TOKENS = (
 
 
 def kind_of(name: str, attributes: Attributes) -> Kind:
-    """A span's kind from its name and `MARKERS` alone, so that an index need not decode the rest."""
+    """A span's kind from its name and each convention's `MARKERS` alone, so an index can skip the rest."""
     return _decided(_claims(name, attributes))[1]
 
 

@@ -11,7 +11,7 @@ _name = lru_cache(256)(masked)
 
 
 def records(runs: Sequence[RunSummary]) -> Iterator[str]:
-    """Spelled out, because encoding a dict for each run takes three times as long."""
+    """Spelled out, because encoding a dict for each run takes nearly twice as long."""
     for run in runs:
         start = "null" if run.start is None else f'"{iso(run.start)}"'
         error = "null" if run.error is None else json_line(masked(run.error))

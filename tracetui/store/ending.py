@@ -14,7 +14,7 @@ from tracetui.store.index import Entry, Index, newest_first
 from tracetui.store.loading import Loader
 from tracetui.store.records import is_nameless, spellings
 from tracetui.store.sieve import Sieve
-from tracetui.store.survey import Block, Wants, blocks_between, cuts, survey
+from tracetui.store.survey import Block, Wants, all_blocks, survey
 
 REACHES = (1 << 20, 8 << 20)
 UNNUMBERED = "?"
@@ -123,9 +123,7 @@ def _best(entries: list[Entry], loader: Loader) -> Run | None:
 
 
 def _mentioning(segments: Sequence[Segment], needles: list[bytes]) -> Iterator[Block]:
-    for number, segment in enumerate(segments):
-        blocks = blocks_between(number, segment, [*cuts(segment), segment.size])
-        yield from (block for block in blocks if _mentions(block, needles))
+    return (block for block in all_blocks(segments) if _mentions(block, needles))
 
 
 def _mentions(block: Block, needles: Sequence[bytes]) -> bool:

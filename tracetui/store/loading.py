@@ -1,6 +1,7 @@
 """Builds a run from its records with the real reader, and remembers the last few."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 
 from msgspec import Struct
@@ -50,8 +51,7 @@ class Loader:
         if not now.spans:
             reason = now.lost[0].reason if now.lost else "its file has changed"
             raise Gone(f"run {entry.trace_id} cannot be read: {reason}")
-        flaws = now.lost + self._flaws_of(entry, now)
-        now.flaws = flaws and distinct(flaws)
+        now.flaws = distinct(now.lost + self._flaws_of(entry, now))
         if not now.run or now.flaws != known.flaws:
             # A run that may yet grow keeps its steps as they were before assembly.
             described = None if self._segments[-1].final else now.described
@@ -59,9 +59,13 @@ class Loader:
             self._runs.put(entry.trace_id, now, _weight(entry, now))
         return now.run
 
-    def forget(self, run: Run) -> None:
-        """For a sweep, which will not come back. Runs that linger are slow to free, and to collect among."""
-        self._runs.drop(run.trace_id)
+    @contextmanager
+    def briefly(self, entry: Entry) -> Iterator[None]:
+        """Drops the run afterwards, unless it was held before. Runs that linger are slow to free."""
+        held = self.holds(entry)
+        yield
+        if not held:
+            self._runs.drop(entry.trace_id)
 
     def holds(self, entry: Entry) -> bool:
         """Whether the run has been opened lately, so that opening it again costs little."""
@@ -74,13 +78,11 @@ class Loader:
                 if quick := quick_summary(sighting):
                     return quick
         try:
-            held, run = self.holds(entry), self.run(entry)
+            with self.briefly(entry):
+                return self.run(entry).summary
         except Gone as error:
             lost = RunSummary(trace_id=entry.trace_id, start=entry.start or None, end=entry.end or None)
             return replace(lost, name="(gone)", status="failed" if entry.suspect else "ok", error=str(error))
-        if not held:
-            self.forget(run)
-        return run.summary
 
     def records(self, entry: Entry) -> list[bytes] | None:
         """The bytes that hold this run and no other. None if they are gone, or cannot be cut out."""

@@ -15,7 +15,7 @@ from tracetui.store.index import Entry, Index
 from tracetui.store.loading import Loader
 from tracetui.store.records import spellings
 from tracetui.store.scanner import descriptors
-from tracetui.store.survey import BLOCK, Block, Report, Wants, blocks_between, cuts, survey
+from tracetui.store.survey import BLOCK, Report, Wants, all_blocks, survey
 
 LEAST_BYTES = 32 << 20
 """Below this the index is soon built, and it also finds the damage in the other runs."""
@@ -69,9 +69,7 @@ def _holders(segments: Sequence[Segment], needles: Sequence[bytes], size: int) -
 
 
 def _scan(segments: Sequence[Segment], needles: Sequence[bytes]) -> Iterator[Report]:
-    blocks: list[Block] = []
-    for number, segment in enumerate(segments if needles else ()):
-        blocks += blocks_between(number, segment, [*cuts(segment), segment.size])
+    blocks = list(all_blocks(segments)) if needles else []
     work = partial(survey, Wants(needles=needles, only_matches=True))
     for report in workers.spread(work, blocks, descriptors(segments)):
         if report.flaws:

@@ -129,12 +129,10 @@ class Store:
         """These runs, as far as they are still there. None is kept once the next is asked for."""
         for entry in entries:
             turns.give_way()
-            held = self._loader.holds(entry)
-            for run in self._open([entry] if self._loader.may_hold(entry, needles) else ()):
-                if not failed or run.summary.status == "failed":
-                    yield run
-                if not held:
-                    self._loader.forget(run)
+            with self._loader.briefly(entry):
+                for run in self._open([entry] if self._loader.may_hold(entry, needles) else ()):
+                    if not failed or run.summary.status == "failed":
+                        yield run
 
     def map(
         self, work: Callable[[Run], Result], needles: Sequence[bytes] = (), failed: bool = False

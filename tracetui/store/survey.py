@@ -75,6 +75,11 @@ def blocks_between(number: int, segment: Segment, offsets: list[int]) -> list[Bl
     return [Block(number, Framer(segment, start), stop) for start, stop in pairwise(offsets) if start < stop]
 
 
+def all_blocks(segments: Sequence[Segment]) -> Iterator[Block]:
+    for number, segment in enumerate(segments):
+        yield from blocks_between(number, segment, [*cuts(segment), segment.size])
+
+
 def survey(wants: Wants, block: Block) -> Iterator[Report]:
     framer = block.framer
     tally, start = Tally(block.number, wants), framer.offset
